@@ -1,0 +1,1 @@
+"""Bellmark: releases, grades and audits programming assignments."""
