@@ -1,0 +1,189 @@
+"""Decide which of a submission's files stands for each file that the assignment wants."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bellmark.intake import problems
+from bellmark.intake.entries import Entry, Parts, Unreadable
+from bellmark.intake.helpers import gather_helpers
+from bellmark.intake.listing import list_files
+from bellmark.intake.names import key, unmarked
+from bellmark.intake.source import Sources, as_source, imported_names
+
+
+@dataclass(frozen=True)
+class Intake:
+    files: dict[str, bytes]  # relative POSIX path -> source, to be imported from one folder
+    problems: dict[str, str]  # wanted name -> why its stub stands in, and what to do
+
+
+@dataclass
+class _Found:
+    """What the files that go by one wanted name turned out to hold."""
+
+    versions: dict[bytes, list[Entry]] = field(default_factory=dict)  # changed from the stub
+    faults: list[str] = field(default_factory=list)
+    empty: list[Entry] = field(default_factory=list)
+    untouched: bool = False
+
+
+def take_in(submission: Path, stubs: Mapping[str, bytes], reserved: Collection[str]) -> Intake:
+    """Find each file named in `stubs` in a folder, a zip or a single file.
+
+    Copies of the course's own top-level names, `reserved`, are ignored. Raises Refused past a limit.
+    """
+    with list_files(submission) as entries:
+        named = _by_wanted_name(entries, stubs)
+        own = _without_course_files(entries, named, reserved)
+        is_own = set(own)
+        packages = {entry.folder for entry in own if entry.name == "__init__.py"}
+        sources = Sources()
+        files, lines, chosen = dict(stubs), {}, {}
+        for name, stub in stubs.items():
+            found = _examine(name, stub, named[name], is_own, reserved, sources)
+            versions = _without_package_modules(found.versions, packages)
+            if len(versions) == 1:
+                [(files[name], chosen[name])] = versions.items()
+            elif versions:
+                lines[name] = problems.two_versions(name, [same[0] for same in versions.values()])
+            elif line := _why_absent(name, found, own):
+                lines[name] = line
+        candidates = {entry for same in named.values() for entry in same}
+        homes = _homes(chosen.values())
+        beside = [entry for entry in own if not (entry in candidates and entry.folder in homes)]
+        taken = {name.removesuffix(".py") for name in (*stubs, *reserved)}
+        files |= gather_helpers(beside, homes, taken, sources)
+        return Intake(files | _aliases(files, chosen, taken), lines)
+
+
+def _by_wanted_name(entries: Sequence[Entry], wanted: Collection[str]) -> dict[str, list[Entry]]:
+    names = {key(name): name for name in wanted}
+    named = defaultdict(list)
+    for entry in entries:
+        if name := entry.name if entry.name in wanted else names.get(key(entry.name)):
+            named[name].append(entry)
+    return named
+
+
+def _without_course_files(
+    entries: Sequence[Entry], named: Mapping[str, list[Entry]], reserved: Collection[str]
+) -> list[Entry]:
+    """A reserved name is the course's when it has company. Alone, it may just enclose the work."""
+    signs: dict[Parts, set[str]] = defaultdict(set)
+    for entry in entries:
+        for depth, part in enumerate(entry.path):
+            if part in reserved:
+                signs[entry.path[:depth]].add(part)
+    for same in named.values():
+        for entry in same:
+            signs[entry.folder].add(entry.name)
+    return [
+        entry
+        for entry in entries
+        if not any(
+            part in reserved and len(signs[entry.path[:depth]]) > 1
+            for depth, part in enumerate(entry.path)
+        )
+    ]
+
+
+def _examine(
+    name: str,
+    stub: bytes,
+    candidates: Sequence[Entry],
+    own: Collection[Entry],
+    reserved: Collection[str],
+    sources: Sources,
+) -> _Found:
+    """Read the likeliest candidates, and less likely ones only if those hold no work."""
+    mine = [entry for entry in candidates if entry in own]
+    python = [entry for entry in mine if unmarked(entry.name).is_python]
+    # rtdp.txt may be notes.
+    text = [entry for entry in mine if not unmarked(entry.name).is_python]
+    # A stub that the course ships inside a folder, filled in where it lay.
+    in_place = [
+        entry
+        for entry in candidates
+        if entry not in own and entry.name == name and entry.folder[-1] in reserved
+    ]
+    found = _Found()
+    untouched = as_source(stub).rstrip()
+    for group in (python, text, in_place):
+        versions: dict[bytes, list[Entry]] = defaultdict(list)
+        for entry in group:
+            try:
+                source = sources.read(entry).rstrip()
+            except Unreadable as error:
+                found.faults.append(problems.unusable(name, entry, str(error)))
+                continue
+            if source == untouched:
+                found.untouched |= entry in own
+            elif not source:
+                found.empty.append(entry)
+            else:
+                versions[source].append(entry)
+        found.versions = {sources.read(same[0]): same for same in versions.values()}
+        if found.versions or found.faults:
+            break
+    return found
+
+
+def _without_package_modules(
+    versions: dict[bytes, list[Entry]], packages: Collection[Parts]
+) -> dict[bytes, list[Entry]]:
+    """Beside rtdp.py, mylib/rtdp.py is a helper if mylib is a package or rtdp.py imports it."""
+    if len(versions) < 2:
+        return versions
+    imports: dict[Parts, set[str]] = {}
+    for source, same in versions.items():
+        imports |= dict.fromkeys((entry.folder for entry in same), imported_names(source))
+
+    def is_helper(entry: Entry) -> bool:
+        return any(
+            entry.path[:depth] in imports
+            and folder.isidentifier()
+            and (folder in imports[entry.path[:depth]] or entry.path[: depth + 1] in packages)
+            for depth, folder in enumerate(entry.folder)
+        )
+
+    return {source: same for source, same in versions.items() if not all(map(is_helper, same))}
+
+
+def _why_absent(name: str, found: _Found, own: Sequence[Entry]) -> str | None:
+    """None if the student has simply not started the file."""
+    if found.faults:
+        return found.faults[0]
+    if line := problems.in_its_place(name, own):
+        return line
+    if found.untouched:
+        return None
+    if found.empty:
+        return problems.unusable(name, found.empty[0], "is empty")
+    return problems.missing(name, own)
+
+
+def _homes(chosen: Collection[list[Entry]]) -> set[Parts]:
+    """Where helpers are looked for: of each file's folders, those that hold most of the work."""
+    folders = [{entry.folder for entry in same} for same in chosen]
+    held = Counter(folder for each in folders for folder in each)
+    homes = set()
+    for each in folders:
+        most = max(held[folder] for folder in each)
+        homes |= {folder for folder in each if held[folder] == most}
+    return homes
+
+
+def _aliases(
+    files: Mapping[str, bytes], chosen: Mapping[str, list[Entry]], taken: Collection[str]
+) -> dict[str, bytes]:
+    """A student who saved Backups.py may have written `from Backups import ...` to match."""
+    spellings = {
+        stem: name
+        for name, same in chosen.items()
+        for entry in same
+        if (stem := unmarked(entry.name).stem) not in taken
+    }
+    imported = set().union(*map(imported_names, files.values())) if spellings else set()
+    return {f"{stem}.py": files[name] for stem, name in spellings.items() if stem in imported}

@@ -1,0 +1,45 @@
+"""See through what browsers, file managers, editors and Canvas do to a file's name."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+LONGEST_NAME = 255
+
+_LAST_MARK = re.compile(
+    r"""(?:
+        \.(?P<extension>py|txt)                       # rtdp.py.txt, rtdp.py.py
+      | [ _]?\([^()]*\) | \ ?\[\d+\]                  # rtdp (1).py, rtdp (copy).py, rtdp[1].py
+      | -[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}  # Canvas, from the ninth upload on
+      | [-. ]\d+                                      # rtdp-1.py, rtdp 2.py, rtdp.py.1
+      | \ -\ \w+                                      # rtdp - Copy.py, in any language
+      | [- ](?:copy|copie|copia|kopie)
+      | \s
+    )\Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_FIRST_MARK = re.compile(r"\A(?:copy of |\s)+", re.IGNORECASE)
+
+
+class Name(NamedTuple):
+    stem: str
+    is_python: bool  # ".py" was among the marks
+
+
+def unmarked(name: str) -> Name:
+    """ "Copy of rtdp (1).py.txt" has the stem "rtdp". "rtdp_utils.py" keeps its "_utils"."""
+    stem = _FIRST_MARK.sub("", unicodedata.normalize("NFKC", name[:LONGEST_NAME]))
+    is_python = False
+    # Searching only the tail keeps a name made of nothing but marks cheap.
+    for _ in range(8):
+        mark = _LAST_MARK.search(stem, max(1, len(stem) - 64))
+        if mark is None:
+            break
+        is_python |= (mark["extension"] or "").lower() == "py"
+        stem = stem[: mark.start()]
+    return Name(stem, is_python)
+
+
+def key(name: str) -> str:
+    """Equal for every spelling of one file: "q_learning.py", "Q-Learning (1).py"."""
+    return re.sub(r"[-_ ]", "", unmarked(name).stem).casefold()

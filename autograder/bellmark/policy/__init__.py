@@ -1,0 +1,16 @@
+"""Course rules that change a grade: lateness and a daily limit. All are off by default."""
+
+from bellmark.policy.apply import apply_policy
+from bellmark.policy.limit import over_limit
+from bellmark.policy.metadata import Metadata, MetadataError, read_metadata
+from bellmark.policy.settings import Late, Policy
+
+__all__ = [
+    "Late",
+    "Metadata",
+    "MetadataError",
+    "Policy",
+    "apply_policy",
+    "over_limit",
+    "read_metadata",
+]

@@ -1,0 +1,27 @@
+"""What the policy does to a finished result."""
+
+from contextlib import suppress
+from typing import Any
+
+from bellmark.policy.history import replay
+from bellmark.policy.late import with_penalty
+from bellmark.policy.metadata import Metadata, MetadataError
+from bellmark.policy.settings import Policy
+
+
+def apply_policy(
+    results: dict[str, Any], policy: Policy, metadata: Metadata | None
+) -> dict[str, Any]:
+    """Takes results of any status and leaves its argument unchanged. Only a grade is penalised."""
+    if metadata is None:
+        return results
+    extra_data = results.get("extra_data", {})
+    status = extra_data.get("status", "graded")
+    if policy.submissions_per_day is not None:
+        # Damaged metadata may be the very fault that is being reported.
+        with suppress(MetadataError) if status == "grader_fault" else suppress():
+            notes = replay(metadata, policy.submissions_per_day).notes()
+            results = results | {"extra_data": extra_data | notes}
+    if policy.late is not None and status == "graded":
+        results = with_penalty(results, policy.late, metadata)
+    return results
