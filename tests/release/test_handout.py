@@ -129,3 +129,55 @@ def test_maths_is_labelled_and_sits_on_the_baseline(page):
         return svg.getScreenCTM().f - mark.getBoundingClientRect().bottom;
     }""")
     assert abs(offset) < 1
+
+
+@pytest.fixture(scope="module")
+def course_page(tmp_path_factory):
+    """Every handout of the course on one page, with wide blanks for the plotted figures."""
+    chapters = [
+        Chapter(number, path.parent.name, path.read_text(encoding="utf-8"), QUESTIONS)
+        for number, path in enumerate(sorted(ASSIGNMENTS.glob("*/handout.md")), 1)
+    ]
+    figures = {name: png(1600, 600) for c in chapters for name in figure_names(c.markdown)}
+    figures |= {path.name: path.read_bytes() for path in ASSIGNMENTS.glob("figures/*.*")}
+    introduction = (ASSIGNMENTS / "introduction.md").read_text(encoding="utf-8")
+    path = tmp_path_factory.mktemp("handout") / "handout.html"
+    path.write_bytes(handout_files("The course", introduction, chapters, figures)["handout.html"])
+    return path.as_uri()
+
+
+def test_the_course_handout_is_whole_without_a_network(page, course_page):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(course_page)
+    assert requests == [course_page]
+    widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert widths and all(widths)
+    assert page.locator("nav a").count() == page.locator("h2, h3").count()
+    dangling = page.evaluate("""[...document.querySelectorAll('nav a, use')]
+        .map(link => link.getAttribute('href'))
+        .filter(href => !document.getElementById(href.slice(1)))""")
+    assert dangling == []
+    assert not re.search(r"\$|<!--|\*\*", " ".join(page.locator("main p").all_inner_texts()))
+
+
+@pytest.mark.parametrize(("media", "width"), [("screen", 320), ("screen", 1200), ("print", 640)])
+def test_nothing_overflows(page, course_page, media, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.emulate_media(media=media)
+    page.goto(course_page)
+    # On a phone, a wide table or block of code scrolls by itself. Paper cannot.
+    boxes = "html, main, p, li" if width < 640 else "html, main, p, li, pre, .table"
+    overflowing = page.locator(boxes).evaluate_all(
+        "all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.innerText)"
+    )
+    assert overflowing == []
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ASSIGNMENTS.glob("*/handout.md")), ids=lambda p: p.parts[-2]
+)
+def test_each_part_opens_with_a_title_and_gives_its_command(path):
+    markdown = path.read_text(encoding="utf-8")
+    assert re.match(r"# \D", markdown)
+    assert f"pytest checks/{path.parent.name}" in markdown.partition("<!-- points -->")[2]

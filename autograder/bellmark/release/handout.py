@@ -22,6 +22,8 @@ from bellmark.errors import UserError
 
 POINTS_MARKER = re.compile(r"\s*<!--\s*points\s*-->\s*")
 IMAGE_TYPES = {"png": "png", "svg": "svg+xml", "gif": "gif", "jpg": "jpeg", "jpeg": "jpeg"}
+# A formula or a scrap of code stays on one line, with the punctuation around it.
+UNBROKEN = re.compile(r'\(?(<svg class="inline".*?</svg>|<code>[^<\n]{1,20}</code>)[.,;:?)-]*')
 MATH_SIZE = 24  # SVG units to one em
 MARKDOWN = (
     MarkdownIt("commonmark", {"html": False})
@@ -197,8 +199,7 @@ def _section(
             glyphs |= used
             token.type, token.content = "html_inline", svg
     html = MARKDOWN.renderer.render(tokens, MARKDOWN.options, {})
-    # A browser would otherwise break the line between a formula and its punctuation.
-    html = re.sub(r'\(?<svg class="inline".*?</svg>[.,;:?)-]*', r"<span>\g<0></span>", html)
+    html = UNBROKEN.sub(r'<span class="unbroken">\g<0></span>', html)
     html = html.replace("<table>", '<div class="table"><table>')
     return {"html": html.replace("</table>", "</table></div>"), "contents": contents}
 
