@@ -1,0 +1,74 @@
+"""The algorithms that the tools can call. Later homework adds rows to ALGORITHMS."""
+
+from contextlib import nullcontext
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rl_lab.mdp import QTable
+from rl_lab.tools import student
+from rl_lab.tools.student import ToolError
+from rl_lab.tools.table import Backups
+from rl_lab.tools.watched import Enough, WatchedEnv
+
+
+class Algorithm(NamedTuple):
+    title: str
+    module: str
+    arguments: str  # as in its signature: those after the * go by name
+
+
+# By function name. Each updates a Q table in place.
+ALGORITHMS = {
+    "q_learning": Algorithm("Q-learning", "q_learning", "env q * episodes alpha gamma epsilon rng"),
+    "dyna_q": Algorithm(
+        "Dyna-Q", "dyna_q", "env q * episodes planning_steps alpha gamma epsilon rng"
+    ),
+    "prioritized_sweeping": Algorithm(
+        "Prioritized sweeping",
+        "prioritized_sweeping",
+        "env q * episodes planning_steps theta gamma epsilon rng",
+    ),
+    "rtdp": Algorithm("RTDP", "rtdp", "env model q * episodes gamma epsilon rng"),
+    "value_iteration": Algorithm("Value iteration", "rtdp", "model q * gamma tolerance"),
+}
+
+# What an algorithm gets unless told otherwise. Each is also an option of `run`.
+DEFAULTS: dict[str, float] = {
+    "episodes": 500,
+    "alpha": 0.1,
+    "gamma": 0.95,
+    "epsilon": 0.1,
+    "planning_steps": 5,
+    "theta": 1e-4,
+    "tolerance": 1e-4,
+}
+
+
+def takes(name: str, argument: str) -> bool:
+    return argument in ALGORITHMS[name].arguments.split()
+
+
+def learn(name: str, env: WatchedEnv, table: QTable | Backups, seed: int, **settings: Any) -> None:
+    """Run the student's algorithm `name`, giving it those of the settings that it takes."""
+    algorithm = ALGORITHMS[name]
+    function = student.load(algorithm.module, name)
+    counted = isinstance(table, Backups)
+    q = table.q if isinstance(table, Backups) else table
+    rng = np.random.default_rng([seed, 1])  # not the stream of an environment with this seed
+    model = getattr(env.unwrapped, "P", None)
+    values = {**DEFAULTS, "env": env, "model": model, "q": q, "rng": rng, **settings}
+    by_position, by_name = (part.split() for part in algorithm.arguments.split("*"))
+    expected = len(env.lengths) + values["episodes"]
+    with table.counting() if counted else nullcontext():  # type: ignore[union-attr]
+        try:
+            function(*(values[key] for key in by_position), **{key: values[key] for key in by_name})
+        except Enough:
+            expected = len(env.lengths)
+    if not np.isfinite(q).all():
+        raise ToolError(f"{name} left NaN or infinity in q. Run pytest to see what is wrong.")
+    if takes(name, "episodes") and len(env.lengths) != expected:
+        raise ToolError(
+            f"{name} finished {len(env.lengths)} episodes, not {expected}. "
+            "Run pytest to see what is wrong."
+        )

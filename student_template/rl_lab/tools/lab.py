@@ -1,0 +1,74 @@
+"""Repeat experiments on the student's code over seeds, within a time budget, and average them."""
+
+import math
+import time
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from tqdm import tqdm
+
+from rl_lab.tools.student import explain
+from rl_lab.tools.watchdog import OutOfTime, time_limit
+
+Data: TypeAlias = dict[str, Any]  # only what JSON can hold
+Result = TypeVar("Result")
+
+
+@dataclass
+class Lab:
+    given: Data = field(default_factory=dict)  # what the plot's `given()` returned at release
+    seconds: float = math.inf  # of CPU time, for one call of `compare`
+    progress: bool = False
+    left_out: dict[str, BaseException] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def compare(
+        self, trials: Mapping[str, Callable[[int], Result]], runs: int, once: Collection[str] = ()
+    ) -> dict[str, list[Result]]:
+        """Call each trial with seeds 0 to runs - 1, or only with 0 if its label is in `once`.
+
+        A trial that raises, as an unwritten function does, is missing from the result. The
+        trials take turns, so that slow code gets fewer runs of every curve.
+        """
+        results: dict[str, list[Result]] = {label: [] for label in trials}
+        turns = [(n, label) for n in range(runs) for label in trials if n == 0 or label not in once]
+        deadline = time.process_time() + self.seconds
+        with tqdm(turns, unit="run", leave=False, disable=not self.progress) as bar:
+            for turn, (seed, label) in enumerate(bar):
+                if label not in results:
+                    continue
+                # In the first round, an endless loop must leave time for the other curves.
+                share = (deadline - time.process_time()) / max(1, len(trials) - turn)
+                try:
+                    with time_limit(max(share, 0)):
+                        results[label].append(trials[label](seed))
+                except (Exception, SystemExit, OutOfTime) as error:
+                    if isinstance(error, OutOfTime) and seed > 0:
+                        self.notes.append(
+                            f"Time ran out after {seed} of {runs} runs, during {label}. "
+                            "Allow more with --seconds."
+                        )
+                        break
+                    self.left_out[label] = error
+                    del results[label]
+        return results
+
+    def report(self) -> list[str]:
+        """What the student should know about the curves."""
+        labels: dict[str, list[str]] = {}
+        for label, error in self.left_out.items():
+            advice = "\n  If it is only slow, raise --seconds." * isinstance(error, OutOfTime)
+            labels.setdefault(explain(error) + advice, []).append(label)
+        return [f"Left out {', '.join(names)}: {why}" for why, names in labels.items()] + self.notes
+
+
+def band(x: ArrayLike, rows: ArrayLike) -> Data:
+    """A curve: the mean of `rows`, one for each run, with its standard error."""
+    table = np.array(rows, dtype=float)
+    runs = len(table)
+    error = table.std(axis=0, ddof=min(1, runs - 1)) / math.sqrt(runs)
+    mean = table.mean(axis=0)
+    return {"x": np.array(x).tolist(), "mean": mean.tolist(), "error": error.tolist(), "runs": runs}
