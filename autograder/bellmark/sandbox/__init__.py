@@ -1,0 +1,14 @@
+"""Runs student code in processes of its own. docs/isolation.md says what is guaranteed.
+
+The grader's side: `host` (the API), `launch`, `worker`, `channel`, `watch`, `claims`.
+The other side: `zygote`, `interpreter`, `child`, `intake`, `confine`, `landlock`, `seccomp`.
+Both: `limits`, `plan`, `codec`, `where`, `scratch`.
+
+Importing this package must not import NumPy: the grader does that while the zygote starts.
+"""
+
+from bellmark.sandbox.host import Loaded, Sandbox
+from bellmark.sandbox.limits import Limits, Stopped
+from bellmark.sandbox.worker import Worker
+
+__all__ = ["Limits", "Loaded", "Sandbox", "Stopped", "Worker"]

@@ -1,0 +1,90 @@
+"""Plain data as MessagePack: the only thing that the grader accepts from a worker."""
+
+import functools
+import math
+import struct
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+from msgspec.msgpack import Ext
+
+MAX_DEPTH = 32
+MAX_ITEMS = 250_000  # in one list or dict
+MAX_DIMENSIONS = 8
+MAX_ELEMENTS = 2**21
+
+# An array is an extension whose code is a place in this list. Its data is the number of
+# dimensions, the length of each, then the elements.
+DTYPES = [np.dtype(code) for code in "?bBhHiIqQefd"]
+_CODES = {(dtype.kind, dtype.itemsize): code for code, dtype in enumerate(DTYPES)}
+
+
+@functools.lru_cache(maxsize=256)
+def _prefix(dtype: np.dtype[Any], shape: tuple[int, ...]) -> tuple[int, bytes]:
+    code = _CODES.get((dtype.kind, min(dtype.itemsize, 8)))
+    if code is None or len(shape) > MAX_DIMENSIONS:
+        raise TypeError(f"an array of {dtype} with shape {shape} is not plain data")
+    return code, struct.pack(f"<B{len(shape)}I", len(shape), *shape)
+
+
+def _encode_numpy(value: object) -> object:
+    if isinstance(value, np.ndarray):
+        code, prefix = _prefix(value.dtype, value.shape)
+        return Ext(code, prefix + np.asarray(value, DTYPES[code]).tobytes())
+    if isinstance(value, np.floating):
+        return float(value)
+    if isinstance(value, np.integer | np.bool_ | np.str_):
+        return value.item()
+    raise TypeError(f"a {type(value).__name__} is not plain data")
+
+
+encode = msgspec.msgpack.Encoder(enc_hook=_encode_numpy).encode
+
+# One level at a time, so that no type, key or depth is built before it has been checked.
+_SHORT = msgspec.Meta(max_length=MAX_ITEMS)
+_Items = Annotated[list[msgspec.Raw], _SHORT]
+_Entries = Annotated[dict[str | int, msgspec.Raw], _SHORT]
+_decode_level = msgspec.msgpack.Decoder(bool | int | float | str | Ext | _Items | _Entries | None)
+
+
+def decode(data: bytes) -> Any:
+    """The value in `data`, whoever wrote it. Raises ValueError, and nothing else."""
+    try:
+        return _decode(data, MAX_DEPTH)
+    except (msgspec.DecodeError, RecursionError, struct.error, IndexError) as error:
+        raise ValueError(f"not plain data: {error}") from None
+
+
+def _decode(data: bytes | msgspec.Raw, depth: int) -> Any:
+    value = _decode_level.decode(data)
+    kind = type(value)
+    if kind is Ext:
+        return _decode_array(value.code, value.data)
+    if kind is not list and kind is not dict:
+        return value
+    if not depth:
+        raise ValueError("nested too deeply")
+    if kind is list:
+        return [_decode(item, depth - 1) for item in value]
+    return {key: _decode(item, depth - 1) for key, item in value.items()}
+
+
+@functools.lru_cache(maxsize=256)
+def _layout(code: int, prefix: bytes) -> tuple[np.dtype[Any], tuple[int, ...], int]:
+    shape = struct.unpack_from(f"<{prefix[0]}I", prefix, 1)
+    # An empty array of shape (10**9, 0) costs nothing to send and gigabytes to turn into lists.
+    extent = math.prod(length or 1 for length in shape)
+    if code < 0 or len(shape) > MAX_DIMENSIONS or extent > MAX_ELEMENTS:
+        raise ValueError("not a plain array")
+    return DTYPES[code], shape, math.prod(shape) * DTYPES[code].itemsize
+
+
+def _decode_array(code: int, data: bytes) -> Any:
+    start = 1 + 4 * data[0]
+    dtype, shape, size = _layout(code, data[:start])
+    if len(data) - start != size:
+        raise ValueError("an array's shape does not match its data")
+    if dtype.kind == "b":  # any byte but 0 and 1 would be neither True nor False
+        return np.ndarray(shape, np.uint8, data, start).astype(bool)
+    return np.ndarray(shape, dtype, data, start).copy()

@@ -1,0 +1,165 @@
+"""Starts and ends worker processes: from a zygote, or afresh where there is no fork."""
+
+import os
+import pickle
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Protocol
+
+from bellmark.errors import UserError
+from bellmark.sandbox import scratch
+from bellmark.sandbox.plan import COMMAND_BYTES, REFUSED, Plan
+
+ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "PYTHONIOENCODING": "utf-8:backslashreplace",
+    "PYTHONBREAKPOINT": "bellmark.sandbox.child.refuse_breakpoint",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",  # or each thread reserves 64 MB of the memory limit
+    "MPLBACKEND": "Agg",
+    "MPL_IGNORE_SYSTEM_FONTS": "1",  # slow to list, and workers cannot read them
+    "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
+}
+INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT")  # an interpreter may not start without them
+
+
+class Launcher(Protocol):
+    def launch(self, name: str, streams: Sequence[socket.socket]) -> None:
+        """Starts a worker on `streams`, which are no longer the caller's."""
+
+    def end(self, name: str, wait: bool) -> int:
+        """Kills a worker and removes its files. With `wait`, returns its exit status."""
+
+    def preload(self, module: str) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def _python(
+    plan: Plan, entry: str, stdin: int, stdout: int, stderr: int
+) -> subprocess.Popen[bytes]:
+    environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    environment |= ENVIRONMENT | {"HOME": plan.home, "USERPROFILE": plan.home}
+    if site.ENABLE_USER_SITE:
+        environment["PYTHONUSERBASE"] = site.getuserbase()
+    engine = str(Path(__file__).resolve().parents[2])
+    code = f"import sys; sys.path[0] = {engine!r}; import bellmark.sandbox.zygote as z; z.{entry}()"
+    return subprocess.Popen(
+        [sys.executable, "-c", code],
+        stdin=stdin,
+        stdout=stdout,
+        stderr=stderr,
+        cwd=plan.home,
+        env=environment,
+        start_new_session=True,  # no terminal, and it outlives a Ctrl-C long enough to clean up
+    )
+
+
+class Zygote:
+    def __init__(self, plan: Plan) -> None:
+        self._control, theirs = socket.socketpair()
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        Path(plan.home, "plan").write_bytes(pickle.dumps(plan))
+        with theirs:
+            self._process = _python(
+                plan, "serve", theirs.fileno(), subprocess.DEVNULL, self._log.fileno()
+            )
+
+    def _tell(self, command: str, descriptors: Sequence[int] = ()) -> None:
+        data = command.encode("ascii").ljust(COMMAND_BYTES)
+        try:
+            if descriptors:
+                socket.send_fds(self._control, [data], descriptors)
+            else:
+                self._control.sendall(data)
+        except OSError:
+            raise self._failure() from None
+
+    def _failure(self) -> Exception:
+        status = self._process.wait()
+        self._log.seek(0)
+        log = self._log.read().decode("utf-8", "replace").strip()
+        if status == REFUSED:
+            return UserError(log)
+        return RuntimeError(f"The sandbox's zygote ended with status {status}.\n{log}")
+
+    def launch(self, name: str, streams: Sequence[socket.socket]) -> None:
+        try:
+            self._tell(f"fork {name}", [stream.fileno() for stream in streams])
+        finally:
+            for stream in streams:
+                stream.close()
+
+    def end(self, name: str, wait: bool) -> int:
+        self._tell(f"{'wait' if wait else 'end'} {name}")
+        if not wait:
+            return 0
+        with suppress(ConnectionError):
+            if reply := self._control.recv(COMMAND_BYTES, socket.MSG_WAITALL):
+                return int(reply)
+        raise self._failure()
+
+    def preload(self, module: str) -> None:
+        self._tell(f"import {module}")
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_WR)
+        self._process.wait()
+        self._control.close()
+        self._log.close()
+
+
+class Spawner:
+    """A new interpreter for each worker. Threads join its pipes to sockets, which can time out."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._workers: dict[str, tuple[subprocess.Popen[bytes], threading.Thread]] = {}
+        Path(plan.home, "plan").write_bytes(pickle.dumps(plan))
+
+    def launch(self, name: str, streams: Sequence[socket.socket]) -> None:
+        process = _python(self._plan, "serve_once", *[subprocess.PIPE] * 3)
+        assert process.stdin and process.stdout and process.stderr
+        _relay(streams[0], process.stdin, inward=True)
+        _relay(streams[1], process.stdout, inward=False)
+        self._workers[name] = process, _relay(streams[2], process.stderr, inward=False)
+
+    def end(self, name: str, wait: bool) -> int:
+        process, last_words = self._workers.pop(name)
+        process.kill()
+        status = process.wait()
+        last_words.join(timeout=1)
+        scratch.remove(os.path.join(self._plan.home, name))
+        return status
+
+    def preload(self, module: str) -> None:
+        """There is no process to share an import."""
+
+    def close(self) -> None:
+        for name in list(self._workers):
+            self.end(name, wait=True)
+
+
+def _relay(stream: socket.socket, pipe: IO[bytes], inward: bool) -> threading.Thread:
+    def copy() -> None:
+        with suppress(OSError), stream, pipe, stream.makefile("rb" if inward else "wb") as end:
+            source, sink = (end, pipe) if inward else (pipe, end)
+            read: Callable[[], bytes] = source.read1  # type: ignore[union-attr]
+            while data := read():
+                sink.write(data)
+                sink.flush()
+
+    thread = threading.Thread(target=copy, daemon=True)
+    thread.start()
+    return thread
