@@ -8,6 +8,7 @@ from pathlib import Path
 from bellmark.intake import problems
 from bellmark.intake.entries import Entry, Parts, Unreadable
 from bellmark.intake.helpers import gather_helpers
+from bellmark.intake.limits import SOURCE_FILE_BYTES
 from bellmark.intake.listing import list_files
 from bellmark.intake.names import key, unmarked
 from bellmark.intake.source import Sources, as_source, imported_names
@@ -24,7 +25,7 @@ class _Found:
     """What the files that go by one wanted name turned out to hold."""
 
     versions: dict[bytes, list[Entry]] = field(default_factory=dict)  # changed from the stub
-    faults: list[str] = field(default_factory=list)
+    faults: dict[Entry, str] = field(default_factory=dict)
     empty: list[Entry] = field(default_factory=list)
     untouched: bool = False
 
@@ -32,7 +33,7 @@ class _Found:
 def take_in(submission: Path, stubs: Mapping[str, bytes], reserved: Collection[str]) -> Intake:
     """Find each file named in `stubs` in a folder, a zip or a single file.
 
-    Copies of the course's own top-level names, `reserved`, are ignored. Raises Refused past a limit.
+    Copies of the course's top-level names, `reserved`, are ignored. Raises Refused past a limit.
     """
     with list_files(submission) as entries:
         named = _by_wanted_name(entries, stubs)
@@ -100,13 +101,12 @@ def _examine(
     """Read the likeliest candidates, and less likely ones only if those hold no work."""
     mine = [entry for entry in candidates if entry in own]
     python = [entry for entry in mine if unmarked(entry.name).is_python]
-    # rtdp.txt may be notes.
-    text = [entry for entry in mine if not unmarked(entry.name).is_python]
+    text = (entry for entry in mine if _is_code_under_another_type(entry, sources))
     # A stub that the course ships inside a folder, filled in where it lay.
     in_place = [
         entry
         for entry in candidates
-        if entry not in own and entry.name == name and entry.folder[-1] in reserved
+        if not python and entry not in own and entry.name == name and entry.folder[-1] in reserved
     ]
     found = _Found()
     untouched = as_source(stub).rstrip()
@@ -116,7 +116,7 @@ def _examine(
             try:
                 source = sources.read(entry).rstrip()
             except Unreadable as error:
-                found.faults.append(problems.unusable(name, entry, str(error)))
+                found.faults[entry] = str(error)
                 continue
             if source == untouched:
                 found.untouched |= entry in own
@@ -127,7 +127,21 @@ def _examine(
         found.versions = {sources.read(same[0]): same for same in versions.values()}
         if found.versions or found.faults:
             break
+    # When the real file is unreadable, an old copy further down must not be graded for it.
+    nearest = min((len(e.path) for same in found.versions.values() for e in same), default=0)
+    if any(len(entry.path) < nearest and not entry.fault for entry in found.faults):
+        found.versions = {}
     return found
+
+
+def _is_code_under_another_type(entry: Entry, sources: Sources) -> bool:
+    """rtdp.txt may be the solution, or only notes or a log."""
+    if unmarked(entry.name).is_python or not SOURCE_FILE_BYTES.allows(entry.size):
+        return False
+    try:
+        return b"def " in sources.read(entry)
+    except Unreadable:
+        return False
 
 
 def _without_package_modules(
@@ -154,7 +168,8 @@ def _without_package_modules(
 def _why_absent(name: str, found: _Found, own: Sequence[Entry]) -> str | None:
     """None if the student has simply not started the file."""
     if found.faults:
-        return found.faults[0]
+        entry = min(found.faults, key=lambda entry: len(entry.path))
+        return problems.unusable(name, entry, found.faults[entry])
     if line := problems.in_its_place(name, own):
         return line
     if found.untouched:

@@ -17,8 +17,8 @@ _RUN_AT_STARTUP = {"sitecustomize", "usercustomize"}
 # On a student's machine pytest has loaded most of the standard library before it sees their
 # folder, so their random.py hides nothing. These it leaves alone, so a helper so named works.
 _FREE_STANDARD_NAMES = {
-    *("chunk", "formatter", "graphlib", "parser", "pipes", "profile", "sched", "symbol"),
-    *("test", "timeit", "trace", "turtle", "wave"),
+    *("chunk", "colorsys", "graphlib", "mailbox", "pipes", "profile", "sched", "statistics"),
+    *("timeit", "trace", "turtle", "wave"),
 }
 
 
@@ -30,7 +30,7 @@ def gather_helpers(
     compiled = set()
     for entry in entries:
         for depth in range(len(entry.path)):
-            if entry.path[:depth] in homes:
+            if not entry.fault and entry.path[:depth] in homes:
                 if entry.name.endswith((".so", ".pyd")):
                     compiled.add(entry.path[depth])  # half of such a package is worse than none
                 elif module := _module(entry.path[depth:]):

@@ -17,8 +17,11 @@ class Limit:
     what: str
     unit: int = 1
 
+    def allows(self, amount: int) -> bool:
+        return amount <= self.most * self.unit
+
     def enforce(self, amount: int, culprit: str = "The submission") -> None:
-        if amount > self.most * self.unit:
+        if not self.allows(amount):
             raise Refused(
                 f"{culprit} is past the limit of {self.most:,} {self.what}. "
                 "Upload just your .py files."

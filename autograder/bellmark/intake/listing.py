@@ -123,11 +123,12 @@ def _clutter_among(files: Collection[str], folders: Collection[str]) -> set[str]
 
 def _scan(folder: Path) -> Iterator[_Member]:
     with reading(), os.scandir(folder) as children:
-        count = 0
-        for child in children:
+        plain = 0
+        for count, child in enumerate(children, 1):
             # A Windows zip unpacked flat has its whole environment here, yet to be pruned.
-            count += "\\" not in child.name
-            limits.FILES.enforce(count)
+            plain += "\\" not in child.name
+            limits.FILES.enforce(plain)
+            limits.ZIP_INDEX_ENTRIES.enforce(count)
             if child.is_dir(follow_symlinks=False):
                 yield _tidy(child.name + "/") or "_/", Path(child.path)
             else:

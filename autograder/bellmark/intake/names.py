@@ -19,6 +19,7 @@ _LAST_MARK = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _FIRST_MARK = re.compile(r"\A(?:copy of |\s)+", re.IGNORECASE)
+_BETWEEN_WORDS = re.compile(r"(?<=[^\W_])[-_ ](?=[^\W_])")
 
 
 class Name(NamedTuple):
@@ -27,10 +28,10 @@ class Name(NamedTuple):
 
 
 def unmarked(name: str) -> Name:
-    """ "Copy of rtdp (1).py.txt" has the stem "rtdp". "rtdp_utils.py" keeps its "_utils"."""
+    """The stem of "Copy of rtdp (1).py.txt" is "rtdp", but "rtdp_utils.py" keeps "_utils"."""
     stem = _FIRST_MARK.sub("", unicodedata.normalize("NFKC", name[:LONGEST_NAME]))
     is_python = False
-    # Searching only the tail keeps a name made of nothing but marks cheap.
+    # The bounds keep a name made of nothing but marks cheap.
     for _ in range(8):
         mark = _LAST_MARK.search(stem, max(1, len(stem) - 64))
         if mark is None:
@@ -42,4 +43,4 @@ def unmarked(name: str) -> Name:
 
 def key(name: str) -> str:
     """Equal for every spelling of one file: "q_learning.py", "Q-Learning (1).py"."""
-    return re.sub(r"[-_ ]", "", unmarked(name).stem).casefold()
+    return _BETWEEN_WORDS.sub("", unmarked(name).stem).casefold()

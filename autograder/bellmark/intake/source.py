@@ -17,8 +17,9 @@ _DISGUISES = {
 }
 # Each branch also matches when left unclosed, so the scan never backtracks.
 _COMMENT_OR_STRING = re.compile(
-    r"""\#[^\n]* | ("{3}|'{3}).*?(?:\1|\Z) | (["']).*?(?:(?<!\\)\2|\n|\Z)""", re.DOTALL | re.VERBOSE
+    r"""\#[^\n]* | ("{3}|'{3}).*?(?:\1|\Z) | (["']).*?(?:\2|(?<!\\)\n|\Z)""", re.DOTALL | re.VERBOSE
 )
+_ESCAPE = re.compile(r"""\\[\\"']""")
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\S+)|import[ \t]+([^\n#]+))", re.MULTILINE)
 
 
@@ -51,7 +52,7 @@ def as_source(data: bytes) -> bytes:
         return data
     text = data.decode("utf-8", "replace")
     # A stray byte changes nothing in a comment, and in a string only what gets printed.
-    if "\ufffd" in text and "\ufffd" in _COMMENT_OR_STRING.sub("", text):
+    if "\ufffd" in text and "\ufffd" in _COMMENT_OR_STRING.sub("", _ESCAPE.sub("_", text)):
         raise Unreadable("has characters in its code that are not saved as UTF-8")
     return text.encode()
 

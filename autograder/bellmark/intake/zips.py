@@ -19,7 +19,7 @@ _OUTSIDE = re.compile(r"^/|^[A-Za-z]:/|(?:^|/)\.\.(?:/|$)")
 
 
 def zip_members(archive: Entry, tally: limits.Tally, stack: ExitStack) -> list[Entry]:
-    """Each member's path is its whole name, in one piece. They are readable until `stack` closes."""
+    """Each member's path is its whole name in one piece. They stay readable within `stack`."""
     with reading():
         stream = stack.enter_context(archive.open())
         if isinstance(stream, zipfile.ZipExtFile):

@@ -1,6 +1,5 @@
 """What the policy does to a finished result."""
 
-from contextlib import suppress
 from typing import Any
 
 from bellmark.policy.history import replay
@@ -18,10 +17,13 @@ def apply_policy(
     extra_data = results.get("extra_data", {})
     status = extra_data.get("status", "graded")
     if policy.submissions_per_day is not None:
-        # Damaged metadata may be the very fault that is being reported.
-        with suppress(MetadataError) if status == "grader_fault" else suppress():
+        try:
             notes = replay(metadata, policy.submissions_per_day).notes()
-            results = results | {"extra_data": extra_data | notes}
+        except MetadataError:
+            if status == "grader_fault":  # this may be the very fault being reported
+                return results
+            raise
+        results = results | {"extra_data": extra_data | notes}
     if policy.late is not None and status == "graded":
         results = with_penalty(results, policy.late, metadata)
     return results

@@ -1,0 +1,75 @@
+"""The student's own modules come along, and import as they did at home."""
+
+import pytest
+
+HELPER = b"VALUE = 1\n"
+
+
+def test_modules_and_packages_beside_the_work(desk):
+    names = ["rtdp_utils.py", "test_rtdp.py", "_rtdp.py", "données.py", "trace.py"]
+    helpers = dict.fromkeys([*names, "lib/__init__.py", "lib/deep/random.py"], HELPER)
+    files = desk.under("hw1/", desk.work | helpers) | {"elsewhere/other.py": HELPER}
+    intake = desk.take_both(files)
+    assert (intake.files, intake.problems) == (desk.work | helpers, {})
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("random.py", "copy (1).py", "json/__init__.py", "numpy.py", "msgspec/__init__.py"),
+        *("sitecustomize.py", "__init__.py", "rtdp/__init__.py", "rl_lab.py", "conftest-1.py"),
+        "my notes.py",
+    ],
+)
+def test_nothing_is_shadowed(desk, name):
+    desk.assert_clean(desk.take_both(desk.work | {name: HELPER}))
+
+
+def test_packages_installed_into_the_folder_stay_out(desk):
+    names = ["thing/__init__.py", "thing-1.0.dist-info/RECORD", "fast/__init__.py", "fast/c.so"]
+    desk.assert_clean(desk.take_both(desk.work | dict.fromkeys(names, HELPER)))
+
+
+@pytest.mark.parametrize(
+    "copies",
+    [
+        {"utils-1.py": HELPER},
+        {"utils.py.txt": HELPER},
+        {"utils.py": HELPER, "utils (1).py": b"old"},
+    ],
+)
+def test_renamed_helpers(desk, copies):
+    assert desk.take_both(desk.work | copies).files == desk.work | {"utils.py": HELPER}
+
+
+def test_names_as_macos_zips_them(desk):
+    name = "donne\u0301es.py".encode()  # decomposed, and not flagged as UTF-8
+    data = desk.zipped(desk.work | {"x" * len(name): HELPER}).replace(b"x" * len(name), name)
+    assert desk.take_zip(data).files == desk.work | {"données.py": HELPER}
+
+
+def test_two_versions_of_a_helper_fail_only_on_import(desk):
+    intake = desk.take_both(desk.work | {"utils-1.py": HELPER, "utils-2.py": b"VALUE = 2"})
+    assert intake.problems == {}
+    with pytest.raises(ImportError, match=r"'utils-1\.py' and 'utils-2\.py'"):
+        exec(intake.files["utils.py"])
+
+
+def test_helpers_come_from_the_folder_with_most_of_the_work(desk):
+    earlier = {"hw1/q_learning.py": desk.work["q_learning.py"], "hw1/utils.py": b"old"}
+    files = desk.work | {"utils.py": HELPER}
+    assert desk.take_both(earlier | desk.under("hw2/", files)).files == files
+
+
+@pytest.mark.parametrize(
+    "extra", [{"mine/__init__.py": b""}, {"rtdp.py": b"from mine.rtdp import rtdp\n"}]
+)
+def test_a_package_may_hold_a_module_with_a_wanted_name(desk, extra):
+    files = desk.work | {"mine/rtdp.py": HELPER} | extra
+    intake = desk.take_both(files)
+    assert (intake.files, intake.problems) == (files, {})
+
+
+def test_a_file_imported_under_the_name_it_was_saved_with(desk):
+    files = {"Q_Learning.py": HELPER, "rtdp.py": b"from Q_Learning import VALUE\n"}
+    assert desk.take(desk.folder(files)).files == files | {"q_learning.py": HELPER}
