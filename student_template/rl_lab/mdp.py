@@ -58,7 +58,7 @@ class MDPEnv(gymnasium.Env[int, int]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
-        self.state = self.mdp.starts[self.np_random.integers(len(self.mdp.starts))]
+        self.state = self.mdp.starts[int(self.np_random.integers(len(self.mdp.starts)))]
         self.steps = 0
         return self.state, {}
 

@@ -13,7 +13,7 @@ from rl_lab.mazes import Maze
 from rl_lab.mdp import MDP, Outcome
 
 Car: TypeAlias = tuple[int, int, int, int]  # row, column, speed upwards, speed to the right
-PUSHES = tuple(product((-1, 0, 1), repeat=2))
+PUSHES = tuple(product((-1, 0, 1), (-1, 0, 1)))
 SLIP = 0.1
 
 
@@ -77,17 +77,20 @@ class Racetrack:
 
 RACETRACK = Racetrack(
     Maze.from_text("""
-        ##.........G
-        #..........G
-        ...........G
-        ...........G
-        .......#####
-        ......######
-        ......######
-        ......######
-        #.....######
-        #.....######
-        ##SSS.######
+        ##..........G
+        #...........G
+        ............G
+        ............G
+        ............G
+        ............G
+        ............G
+        ............G
+        ......#######
+        .....########
+        .....########
+        .....########
+        .....########
+        SSSSS########
     """),
-    top_speed=3,
+    top_speed=4,
 )

@@ -43,6 +43,8 @@ class Lab:
                 # In the first round, an endless loop must leave time for the other curves.
                 share = (deadline - time.process_time()) / max(1, len(trials) - turn)
                 try:
+                    if seed > 0 and share <= 0:
+                        raise OutOfTime
                     with time_limit(max(share, 0)):
                         results[label].append(trials[label](seed))
                 except (Exception, SystemExit, OutOfTime) as error:

@@ -77,6 +77,10 @@ class _Table(np.ndarray[Any, np.dtype[np.float64]]):
         if not (type(value) is _Table and _same_view(value, self[key])):
             _wrote(self, lambda numbers: numbers[key])
 
+    def max(self, *args: Any, **kwargs: Any) -> Any:
+        """The commonest read, without the slow way round through `__array_ufunc__`."""
+        return self.view(np.ndarray).max(*args, **kwargs)
+
     def fill(self, value: Any) -> None:
         super().fill(value)
         _wrote(self)
@@ -107,6 +111,8 @@ class _Table(np.ndarray[Any, np.dtype[np.float64]]):
 
     def __array_function__(self, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
         out = kwargs.get("out")
+        if func is np.max and args and out is None:
+            return self.max(*args[1:], **kwargs)
         if type(out) is _Table:
             func(*args, **{**kwargs, "out": _plain(out)})
             _wrote(out)

@@ -1,0 +1,105 @@
+"""Prioritized sweeping against Dyna-Q as the maze grows (Sutton and Barto, Example 8.4)."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from rl_lab.mazes import DYNA_MAZE, Maze
+from rl_lab.mdp import MDP, QTable
+from rl_lab.tools import style
+from rl_lab.tools.algorithms import ALGORITHMS, learn
+from rl_lab.tools.lab import Data, Lab, band
+from rl_lab.tools.student import ToolError
+from rl_lab.tools.table import Backups
+from rl_lab.tools.watched import Enough, WatchedEnv
+
+RUNS = 5
+NEAR = 1.2  # a path this many times the shortest is near-optimal
+MOST_EPISODES = 100
+NAMES = ("dyna_q", "prioritized_sweeping")
+# With alpha 1, a sample update in a deterministic maze is as good as an expected one.
+SETTINGS = {"alpha": 1.0, "gamma": 0.95, "epsilon": 0.1, "planning_steps": 5, "theta": 1e-4}
+PENS = {label: pen._replace(marker="o") for label, pen in style.PENS.items()}
+
+
+def finer(maze: Maze, down: int, across: int) -> Maze:
+    """Each cell becomes a block of cells. The start stays a single one."""
+    rows = ["".join(cell * across for cell in row) for row in maze.rows for _ in range(down)]
+    before, start, after = "\n".join(rows).partition("S")
+    return Maze.from_text(before + start + after.replace("S", "."))
+
+
+MAZES = [finer(DYNA_MAZE, *scale) for scale in ((1, 1), (1, 2), (2, 2), (2, 4))]
+SIZES = [maze.height * maze.width - len(maze.states("#")) for maze in MAZES]
+
+
+def greedy_path_length(mdp: MDP, q: QTable) -> float:
+    s = mdp.starts[0]
+    for length in range(1, len(q)):
+        _, s, _, at_goal = mdp.model[s][int(q[s].argmax())][0]
+        if at_goal:
+            return length
+    return np.inf
+
+
+def given() -> Data:
+    lengths = []
+    for mdp in (maze.mdp() for maze in MAZES):
+        q = np.zeros(mdp.shape)
+        learn("value_iteration", WatchedEnv(mdp.env()), q, 0, gamma=0.95, tolerance=1e-9)
+        lengths.append(greedy_path_length(mdp, q))
+    return {"shortest": lengths}
+
+
+def cost(name: str, maze: Maze, shortest: int, seed: int) -> Data:
+    """The work done by the end of the first episode after which the greedy path is short."""
+    mdp = maze.mdp()
+    env, table = WatchedEnv(mdp.env(seed), give_up_after=250 * mdp.shape[0]), Backups(mdp.shape)
+
+    def stop_if_near() -> None:
+        if greedy_path_length(mdp, table.values) <= NEAR * shortest:
+            raise Enough
+
+    env.before_episode = stop_if_near
+    learn(name, env, table, seed, episodes=MOST_EPISODES, **SETTINGS)
+    length = greedy_path_length(mdp, table.values)
+    if length == np.inf:
+        raise ToolError(
+            f"After {MOST_EPISODES} episodes the greedy path does not reach the goal. "
+            "Run pytest to see what is wrong."
+        )
+    return {"backups": table.total, "steps": env.steps, "near": length <= NEAR * shortest}
+
+
+def trial(name: str, shortest: list[int], seed: int) -> list[Data]:
+    return [cost(name, maze, length, seed) for maze, length in zip(MAZES, shortest, strict=True)]
+
+
+def measure(lab: Lab, runs: int) -> Data:
+    trials = {ALGORITHMS[name].title: partial(trial, name, lab.given["shortest"]) for name in NAMES}
+    results = lab.compare(trials, runs)
+    for label, done in results.items():
+        if stuck := sum(not maze["near"] for run in done for maze in run):
+            lab.notes.append(
+                f"{label} kept to a longer path in {stuck} of {len(done) * len(MAZES)} mazes. "
+                f"A few is normal. They count as the work of {MOST_EPISODES} episodes."
+            )
+    return {
+        unit: {
+            label: band(SIZES, [[maze[unit] for maze in run] for run in done])
+            for label, done in results.items()
+        }
+        for unit in ("backups", "steps")
+    }
+
+
+def draw(figure: Figure, yours: Data, reference: Data) -> None:
+    names = {"backups": "backups", "steps": "real steps"}
+    for axes, (unit, name) in zip(figure.subplots(1, 2, sharey=True), names.items(), strict=True):
+        style.curves(axes, yours[unit], reference.get(unit, {}), PENS)
+        axes.set(title=f"{name.capitalize()} until the greedy path is near-optimal", ylabel=name)
+        axes.set(xlabel="maze size (free cells)", xscale="log", yscale="log")
+        axes.set_xticks(SIZES, map(str, SIZES))
+        axes.set_xticks([], minor=True)
+    style.legend(figure, yours["steps"], reference.get("steps", {}), PENS)
