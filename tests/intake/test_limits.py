@@ -85,7 +85,7 @@ def test_nested_folders(desk):
 
 
 @pytest.mark.parametrize(
-    ("record", "count", "limit"), [(b"PK\x01\x02", 150_001, "150,000"), (b"x", 32_000_001, "32 MB")]
+    ("record", "count", "limit"), [(b"PK\x01\x02", 100_001, "100,000"), (b"x", 32_000_001, "32 MB")]
 )
 def test_a_huge_index_is_refused_before_it_is_parsed(desk, record, count, limit):
     index = record * count

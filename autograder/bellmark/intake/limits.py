@@ -37,7 +37,7 @@ ZIP_DEPTH = Limit(5, "zips inside one another")
 SOURCE_FILE_BYTES = Limit(2, "MB for one Python file", MB)
 SOURCE_BYTES = Limit(20, "MB of Python source", MB)
 # ...but a zip's index has to be read whole before anything in it can be skipped.
-ZIP_INDEX_ENTRIES = Limit(150_000, "entries in its zips, virtual environments included")
+ZIP_INDEX_ENTRIES = Limit(100_000, "entries in its zips, virtual environments included")
 ZIP_INDEX_BYTES = Limit(32, "MB of file names in its zips", MB)
 
 
