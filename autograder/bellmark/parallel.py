@@ -76,6 +76,12 @@ def current_grader() -> Grader:
     return _process.grader
 
 
+def discard_grader() -> None:
+    """Close this process's Grader, so that the next task gets a new one."""
+    _process.grader = None
+    _process.resources.close()
+
+
 class _Pool(ProcessPoolExecutor):
     def submit(self, task: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         return super().submit(_run_task, task, args, kwargs)
@@ -139,7 +145,7 @@ def _stop_with_parent(lifeline: Connection) -> None:
 
 def _close_grader() -> None:
     _process.stopping = True
-    _process.resources.close()
+    discard_grader()
 
 
 def _exit() -> NoReturn:

@@ -1,0 +1,179 @@
+"""Recognise an export, and list the submissions in it."""
+
+import io
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bellmark.classroom import canvas, gradescope, store
+from bellmark.classroom.records import Student, one_line
+from bellmark.classroom.tree import Node, children, is_folder, open_file, open_zip
+from bellmark.errors import UserError
+from bellmark.intake.entries import Unreadable, reading
+from bellmark.intake.names import key
+
+GRADESCOPE, CANVAS, FOLDERS = "Gradescope export", "Canvas download", "Folder of submissions"
+ADVICE = (
+    "Give a Gradescope export, a Canvas download, or a folder with one folder or zip for each "
+    "student. For one submission, use `bellmark grade`."
+)
+_DEEPEST = 6  # how many enclosing folders are looked through
+
+
+@dataclass
+class Submission:
+    source: str  # its name in the export
+    content: Node | None  # None if the export lists it and does not hold it
+    students: list[Student]
+    notes: list[str] = field(default_factory=list)
+    earlier_score: float | None = None
+    earlier_note: str = ""
+
+
+@dataclass(frozen=True)
+class Export:
+    kind: str
+    submissions: list[Submission]
+    ignored: list[str]  # names that belong to no submission
+
+
+@contextmanager
+def open_export(path: Path, wanted: Collection[str], out: Path) -> Iterator[Export]:
+    """`wanted` names the assignment's files. Submissions are readable inside the block."""
+    with ExitStack() as stack:
+        place = path.resolve()
+        if not place.exists():
+            raise UserError(f"{path} does not exist. {ADVICE}")
+        try:
+            top = children(place if place.is_dir() else open_zip(place, stack))
+        except Unreadable as error:
+            raise UserError(f"{path} cannot be read as an export: it {error}. {ADVICE}") from None
+        top = {name: node for name, node in top.items() if not _is_output(node, out)}
+        export = _recognise(top, set(map(key, wanted)), stack, zipped=place.is_file())
+        if export is None or not export.submissions:
+            raise UserError(f"{path} does not hold a class's submissions. {ADVICE}")
+        yield export
+
+
+def _is_output(node: Node, out: Path) -> bool:
+    """This run's out folder, or another's, may sit among the submissions."""
+    return isinstance(node, Path) and (node == out.resolve() or store.holds_results(node))
+
+
+def _recognise(
+    level: dict[str, Node], wanted: set[str], stack: ExitStack, *, zipped: bool
+) -> Export | None:
+    """Go down through enclosing folders and zips, to the level that holds the class."""
+    lone: list[dict[str, Node]] = []  # the levels passed, any of which may be a class of one
+    for _ in range(_DEEPEST):
+        if gradescope.METADATA_FILE in level:
+            return _from_gradescope(level)
+        if uploads := _canvas_uploads(level):
+            return _from_canvas(level, uploads)
+        packages = {name: node for name, node in level.items() if _is_package(name, node)}
+        if not packages or _is_one_submission(level, wanted):
+            break
+        if len(packages) > 1:
+            return _from_folders(level)
+        lone.append(level)
+        [only] = packages.values()
+        try:
+            level = children(only if is_folder(only) else open_zip(only, stack))
+        except Unreadable:
+            break
+    if not lone:
+        return None
+    return _from_folders(lone[1] if zipped and len(lone) > 1 else lone[0])  # zipping adds a level
+
+
+def _is_package(name: str, node: Node) -> bool:
+    is_link = isinstance(node, Path) and node.is_symlink()  # gets a row that says so
+    return is_folder(node) or name.lower().endswith(".zip") or is_link
+
+
+def _is_one_submission(level: dict[str, Node], wanted: set[str]) -> bool:
+    """A class's folder may hold a stray stub, but then its subfolders hold work too."""
+
+    def holds_work(name: str, node: Node, depth: int) -> bool:
+        if not is_folder(node):
+            return name.lower().endswith(".zip") or (depth > 0 and key(name) in wanted)
+        return depth < 3 and any(holds_work(*child, depth + 1) for child in _peek(node).items())
+
+    loose = any(key(name) in wanted and not is_folder(node) for name, node in level.items())
+    return loose and sum(holds_work(name, node, 0) for name, node in level.items()) < 2
+
+
+def _peek(node: Node) -> dict[str, Node]:
+    with suppress(Unreadable):
+        return children(node)
+    return {}
+
+
+def _from_folders(level: dict[str, Node]) -> Export:
+    submissions, ignored = [], []
+    for name, node in level.items():
+        if _is_package(name, node):
+            student = Student(name if is_folder(node) else Path(name).stem)
+            submissions.append(Submission(name, node, [student]))
+        else:
+            ignored.append(one_line(name))
+    return Export(FOLDERS, submissions, ignored)
+
+
+def _from_gradescope(level: dict[str, Node]) -> Export:
+    listed = {}
+    metadata = level[gradescope.METADATA_FILE]
+    with suppress(Unreadable), reading(), open_file(metadata) as stream:
+        for one in gradescope.read_metadata(io.TextIOWrapper(stream, "utf-8-sig", "replace")):
+            listed[one.folder] = one
+    folders = {name for name in level if gradescope.FOLDER_NAME.fullmatch(name)}
+    submissions = []
+    for name in sorted(folders | listed.keys()):
+        submission = Submission(name, level.get(name), [])
+        if entry := listed.get(name):
+            submission.students = entry.students
+            submission.earlier_score, submission.earlier_note = entry.score, entry.score_note
+        if not submission.students:
+            submission.students = [Student(name)]
+            submission.notes.append(
+                f"Its entry in {gradescope.METADATA_FILE} is missing or damaged, so the student "
+                "is unknown. Look up the submission's number on Gradescope."
+            )
+        for student in submission.students:
+            student.name = student.name or student.email or name
+        submissions.append(submission)
+    ignored = level.keys() - folders - {gradescope.METADATA_FILE}
+    return Export(GRADESCOPE, submissions, sorted(map(one_line, ignored)))
+
+
+def _canvas_uploads(level: dict[str, Node]) -> dict[str, canvas.Upload]:
+    """Empty unless this is a Canvas download."""
+    uploads = canvas.read_names(level)
+    others = [name for name in level.keys() - uploads.keys() if _is_package(name, level[name])]
+    names = {one.name for one in uploads.values()}
+    users = {one.user or one.name for one in uploads.values()}
+    # In a_2024_01_hw1.zip and b_2024_01_hw1.zip the numbers are a date.
+    return uploads if len(uploads) > len(others) and 2 * len(users) > len(names) else {}
+
+
+def _from_canvas(level: dict[str, Node], uploads: dict[str, canvas.Upload]) -> Export:
+    by_user = defaultdict(list)
+    for name in sorted(uploads, key=lambda name: uploads[name].attachment):
+        by_user[uploads[name].user or uploads[name].name].append(name)
+    submissions = []
+    for names in by_user.values():
+        latest = {uploads[name].original: name for name in names}.values()
+        last = uploads[names[-1]]
+        submission = Submission(
+            ", ".join(latest),
+            [((uploads[name].file,), level[name]) for name in latest],
+            [Student(last.name, last.user)],
+        )
+        if last.late:
+            submission.notes.append("Canvas marks it late. No penalty is applied here.")
+        if older := [one_line(uploads[name].file) for name in names if name not in latest]:
+            submission.notes.append(f"Left out for a later upload: {', '.join(older)}.")
+        submissions.append(submission)
+    return Export(CANVAS, submissions, sorted(map(one_line, level.keys() - uploads.keys())))

@@ -1,0 +1,149 @@
+"""Read a Gradescope export's submission_metadata.yml, one entry at a time.
+
+The file can run to hundreds of megabytes, and is not always valid YAML. Each entry is
+parsed apart from the others, and only as far as we need, so damage costs that entry alone.
+"""
+
+import base64
+import math
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import yaml
+
+from bellmark.classroom.records import GRADER_FAULT, Student, points
+
+METADATA_FILE = "submission_metadata.yml"
+FOLDER_NAME = re.compile(r"submission_\d+")
+
+_ENTRY_START = re.compile(rf"""["']?({FOLDER_NAME.pattern})["']?:(?:\s|$)""")
+_WANTED = {"submitters", "score", "results"}
+_NULLS = {"~", "null", "Null", "NULL"}
+_STATUS_NOTES = {
+    GRADER_FAULT: "The earlier score came from a grader fault.",
+    "over_limit": "This submission was past the daily limit, so it had kept an older one's score.",
+}
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One entry: the active submission, never one from its history."""
+
+    folder: str
+    students: list[Student]  # empty if the entry is damaged
+    score: float | None
+    score_note: str  # why that score may differ from a regrade of the same code
+
+
+def read_metadata(lines: Iterable[str]) -> Iterator[Listed]:
+    folder = ""
+
+    def current_folder(line: str) -> str:
+        nonlocal folder
+        if start := _ENTRY_START.match(line):
+            folder = start[1]
+        return folder
+
+    people: dict[str, Any] = {}  # anchors under :submitters:, which later entries may use
+    for name, entry in groupby(lines, current_folder):
+        if name:
+            fields = _read_fields(entry, people)
+            yield Listed(
+                name,
+                _students(fields.get("submitters")),
+                _number(fields.get("score")),
+                _score_note(fields.get("results")),
+            )
+
+
+@dataclass
+class _LineByLine:
+    """Keeps the parser from reading ahead, into text that we do not need."""
+
+    lines: Iterator[str]
+
+    def read(self, _size: int = -1, /) -> str:
+        return next(self.lines, "")
+
+
+def _read_fields(lines: Iterator[str], people: dict[str, Any]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    anchors = dict(people)
+    # Events, unlike a loader, leave Ruby's tags alone and 00123 a string.
+    events = yaml.parse(_LineByLine(lines), Loader=yaml.CBaseLoader)
+    with suppress(yaml.YAMLError, ValueError, RecursionError, StopIteration):
+        for _ in range(5):  # opens the stream, the document, the root, the folder and its fields
+            next(events)
+        while not fields.keys() >= _WANTED:
+            event = next(events)
+            if not isinstance(event, yaml.ScalarEvent):
+                break
+            key = event.value.lstrip(":")
+            defined = people if key == "submitters" else {}
+            fields[key] = _value(next(events), events, anchors, defined)
+    return fields
+
+
+def _value(
+    event: Any, events: Iterator[Any], anchors: dict[str, Any], defined: dict[str, Any]
+) -> Any:
+    """Build the node that starts at `event` from strings, lists and dicts."""
+    if isinstance(event, yaml.AliasEvent):
+        return anchors.get(str(event.anchor))
+    value: Any
+    if isinstance(event, yaml.ScalarEvent):
+        value = event.value
+        if (event.tag or "").endswith("binary"):
+            value = base64.b64decode(value).decode("utf-8", "replace")
+        elif not event.style and value in _NULLS:
+            value = None
+    else:
+        value = []
+        while not isinstance(child := next(events), yaml.CollectionEndEvent):
+            value.append(_value(child, events, anchors, defined))
+        if isinstance(event, yaml.MappingStartEvent):
+            pairs = zip(value[::2], value[1::2], strict=True)
+            value = {_text(key).lstrip(":"): item for key, item in pairs}
+    if event.anchor:
+        anchors[event.anchor] = defined[event.anchor] = value
+    return value
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def _students(submitters: object) -> list[Student]:
+    if not isinstance(submitters, list) or not all(isinstance(one, dict) for one in submitters):
+        return []
+    return [
+        Student(_text(one.get("name")), _text(one.get("sid")), _text(one.get("email")))
+        for one in submitters
+    ]
+
+
+def _number(value: object) -> float | None:
+    try:
+        number = float(_text(value))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _score_note(results: object) -> str:
+    extra = results.get("extra_data") if isinstance(results, dict) else None
+    if not isinstance(extra, dict):
+        return ""
+    notes = [_STATUS_NOTES.get(_text(extra.get("status")), "")]
+    if isinstance(late := extra.get("late"), dict):
+        percent, before = _number(late.get("percent")), _number(late.get("score_before"))
+        if percent and before is not None:
+            notes.append(
+                f"The earlier score is {points(before)} less a late penalty of {points(percent)}%, "
+                "which the new score does not carry."
+            )
+    return " ".join(notes).strip()

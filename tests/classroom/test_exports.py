@@ -1,0 +1,166 @@
+import stat
+import zipfile
+
+import pytest
+
+from bellmark.classroom import tree
+from bellmark.errors import UserError
+
+METADATA = """\
+---
+submission_1:
+  :submitters:
+  - :name: Étudiante A
+    :sid: '00000001'
+    :email: a@example.edu
+  - :name: Student B
+    :email: b@example.edu
+  :score: 100.0
+...
+submission_2:
+  :submitters:
+  - :name: Student B
+    :sid: '2'
+    :email: b2@example.edu
+submission_3:
+  :submitters:
+  - :name: Student C
+submission_4:
+  :submitters: [
+"""
+
+
+def cells(rows):
+    return [list(row.values()) for row in rows]
+
+
+def test_a_gradescope_export(desk, pack):
+    files = {f"submission_{n}/hw1/rtdp.py": f"wrong:{n % 3}" for n in (1, 2, 4, 6)}
+    rows = desk.grade(pack(files | {"submission_metadata.yml": METADATA}))
+    assert list(rows[0]) == ["name", "id", "email", "score", "backups", "rtdp", "status"]
+    assert cells(rows) == [
+        ["Student B", "2", "b2@example.edu", "60", "0", "60", "graded"],
+        ["Student B", "", "b@example.edu", "90", "30", "60", "graded"],
+        ["Student C", "", "", "", "", "", "missing"],
+        ["submission_4", "", "", "90", "30", "60", "graded"],
+        ["submission_6", "", "", "100", "40", "60", "graded"],
+        ["Étudiante A", "00000001", "a@example.edu", "90", "30", "60", "graded"],
+    ]
+    assert len(desk.events("grade")) == 4  # a group is graded once
+    assert len(list(desk.out.glob("results/*/results.json"))) == 5
+    assert not (desk.out / "canvas.csv").exists()
+
+
+def test_a_canvas_download(desk, pack):
+    files = {
+        "student_a_1101_9001_rtdp.py": "wrong:3",
+        "student_a_1101_10002_rtdp-1.py": "wrong:1",
+        "student_a_1101_9003_rtdp-2.py": "wrong:2",
+        "student_a_1101_9004_notes.pdf": "%PDF-",
+        "student_a_LATE_1102_9005_hw1.zip": desk.zip({"rtdp.py": "right"}, "b.zip").read_bytes(),
+        "学生2_1103_9006_rtdp.py": "fault",
+        "studentd_1104_text.html": "<p>I have not finished.</p>",
+        "roster.csv": "",
+    }
+    desk.grade(pack(files))
+    canvas = desk.table("canvas.csv")
+    assert ",".join(canvas[0]) == "Student,ID,SIS User ID,SIS Login ID,Section,Homework 1"
+    assert [(row["Student"], row["ID"], row["Homework 1"]) for row in canvas] == [
+        ("Points Possible", "", "100"),
+        ("student_a", "1101", "90"),
+        ("student_a", "1102", "100"),
+        ("studentd", "1104", "0"),
+        ("学生2", "1103", ""),
+    ]
+    report = (desk.out / "report.html").read_text(encoding="utf-8")
+    for said in ("Canvas marks it late", "later upload: rtdp.py, rtdp-2.py", "roster.csv"):
+        assert said in report
+
+
+def test_a_folder_of_folders_and_zips(desk, pack):
+    files = {
+        "Student A/rtdp.py": "right",
+        "Student B.v2.zip": desk.zip({"hw1/rtdp (1).py": "wrong:1"}, "b.zip").read_bytes(),
+        "Student C/": "",
+        "Student D.zip": "not a zip",
+        "Student E/rtdp.py": "#" * 2_000_001,
+        "rtdp.py": "the stub, left here",
+    }
+    desk.grade(pack(files))
+    assert desk.scores() == {
+        "Student A": ("100", "graded"),
+        "Student B.v2": ("90", "graded"),
+        "Student C": ("0", "graded"),
+        "Student D": ("0", "graded"),
+        "Student E": ("0", "refused"),
+    }
+
+
+def test_dates_in_folder_names_are_not_canvas_ids(desk):
+    desk.grade(desk.folder({f"{who}_2024_01_hw1/rtdp.py": "right" for who in "ab"}))
+    assert list(desk.scores()) == ["a_2024_01_hw1", "b_2024_01_hw1"]
+
+
+def test_a_class_of_one(desk):
+    assert desk.grade(desk.folder({"A/hw1/rtdp.py": "right"}))[0]["name"] == "A"
+    assert desk.grade(desk.zip({"class/B/rtdp.py": "right"}))[0]["name"] == "B"
+    assert desk.grade(desk.zip({"C/rtdp.py": "right"}))[0]["name"] == "C"
+
+
+def test_utf8_names_in_a_zip_that_does_not_say_so(desk):
+    export = desk.zip({"XXXtudiant/rtdp.py": "right", "B/rtdp.py": "right"})
+    export.write_bytes(export.read_bytes().replace(b"XXX", "E\u0301".encode()))
+    desk.grade(export)
+    assert list(desk.scores()) == ["B", "Étudiant"]
+
+
+def test_damage_in_the_export_costs_one_submission_and_is_not_a_zero(desk, monkeypatch, capsys):
+    monkeypatch.setattr(tree, "MOST_UNPACKED_MB", 0.001)
+    files = {"A/rtdp.py": "right", "B/rtdp.py": "damaged", "C/rtdp.py": "#" * 1001}
+    files |= {f"D/{'d/' * 1500}rtdp.py": "right", f"E/{'e' * 300}": "", "F/x": "", "F/x/y": ""}
+    export = desk.zip(files)
+    export.write_bytes(export.read_bytes().replace(b"damaged", b"DAMAGED"))
+    desk.grade(export)
+    assert desk.scores() == {"A": ("100", "graded")} | dict.fromkeys("BCDEF", ("", "unreadable"))
+    assert "No score for B (unreadable)" in capsys.readouterr().out
+
+
+def test_links_and_paths_that_leave_a_submission_are_not_followed(desk):
+    export = desk.zip({"A/rtdp.py": "right", "B/../A/rtdp.py": "wrong:2", "../../../x.py": ""})
+    link = zipfile.ZipInfo("B/rtdp.py")
+    link.external_attr = stat.S_IFLNK << 16
+    with zipfile.ZipFile(export, "a") as archive:
+        archive.writestr(link, "../A/rtdp.py")
+    desk.grade(export)
+    assert desk.scores() == {"A": ("100", "graded"), "B": ("0", "graded")}
+    assert not list(desk.home.rglob("x.py"))
+    folder = desk.folder({"A/rtdp.py": "right"})
+    (folder / "B").symlink_to("A")
+    desk.grade(folder)
+    assert desk.scores() == {"A": ("100", "graded"), "B": ("", "unreadable")}
+
+
+@pytest.mark.parametrize(
+    "files", [{"notes.txt": ""}, {"rtdp.py": "x", "earlier/backups.py": "x", "checks/a.py": "x"}]
+)
+def test_what_is_not_a_class_is_refused(desk, files):
+    with pytest.raises(UserError, match=r"does not hold a class.*bellmark grade"):
+        desk.grade(desk.folder(files))
+    assert not desk.out.exists()
+
+
+def test_a_cut_off_download_is_refused(desk):
+    export = desk.zip({"A/rtdp.py": "right"})
+    export.write_bytes(export.read_bytes()[:-30])
+    with pytest.raises(UserError, match="damaged or incomplete"):
+        desk.grade(export)
+
+
+def test_out_folders_inside_the_export_are_not_students(desk):
+    export = desk.folder({"A/rtdp.py": "right", "B/rtdp.py": "right"})
+    for name in ("graded", "graded", "graded again"):
+        desk.out = export / name
+        assert [row["name"] for row in desk.grade(export)] == ["A", "B"]
+    for desk.out in (export, export / "A" / "graded"):
+        with pytest.raises(UserError, match="another folder"):
+            desk.grade(export)
