@@ -101,6 +101,13 @@ def test_dates_in_folder_names_are_not_canvas_ids(desk):
     assert list(desk.scores()) == ["a_2024_01_hw1", "b_2024_01_hw1"]
 
 
+def test_a_student_with_two_submissions_is_pointed_out(desk, capsys):
+    again = desk.zip({"rtdp.py": "wrong:1"}).read_bytes()
+    rows = desk.grade(desk.folder({"A/rtdp.py": "right", "A.zip": again, "B/rtdp.py": "right"}))
+    assert [row["name"] + row["score"] for row in rows] == ["A100", "A90", "B100"]
+    assert '"To look at" in the report: 2.' in capsys.readouterr().out
+
+
 def test_a_class_of_one(desk):
     assert desk.grade(desk.folder({"A/hw1/rtdp.py": "right"}))[0]["name"] == "A"
     assert desk.grade(desk.zip({"class/B/rtdp.py": "right"}))[0]["name"] == "B"

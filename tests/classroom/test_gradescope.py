@@ -91,6 +91,10 @@ def test_damage_costs_only_what_follows_it_in_its_entry(damage):
     ]
 
 
+def test_an_entry_without_its_first_line_does_not_take_over_the_one_before():
+    assert read(GROUP + FIRST.partition("\n")[2]) == [("submission_1002", [B, C], 7)]
+
+
 def test_memory_does_not_grow_with_results_or_history():
     def lines():
         for number in range(100):

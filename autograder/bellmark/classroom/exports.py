@@ -1,10 +1,10 @@
 """Recognise an export, and list the submissions in it."""
 
 import io
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from bellmark.classroom import canvas, gradescope, store
@@ -54,7 +54,16 @@ def open_export(path: Path, wanted: Collection[str], out: Path) -> Iterator[Expo
         export = _recognise(top, set(map(key, wanted)), stack, zipped=place.is_file())
         if export is None or not export.submissions:
             raise UserError(f"{path} does not hold a class's submissions. {ADVICE}")
+        _note_repeats(export.submissions)
         yield export
+
+
+def _note_repeats(submissions: list[Submission]) -> None:
+    """Such as a student's zip beside the folder it was unpacked into."""
+    seen = Counter(astuple(student) for one in submissions for student in one.students)
+    for one in submissions:
+        if any(seen[astuple(student)] > 1 for student in one.students):
+            one.notes.append("Another submission has the same name, id and email. Each has a row.")
 
 
 def _is_output(node: Node, out: Path) -> bool:

@@ -83,6 +83,8 @@ def _read_fields(lines: Iterator[str], people: dict[str, Any]) -> dict[str, Any]
             if not isinstance(event, yaml.ScalarEvent):
                 break
             key = event.value.lstrip(":")
+            if key in fields:  # the next entry has lost its first line
+                break
             defined = people if key == "submitters" else {}
             fields[key] = _value(next(events), events, anchors, defined)
     return fields
