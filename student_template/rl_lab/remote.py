@@ -11,8 +11,8 @@ from rl_lab.mdp import spaces
 class RemoteEnv(gymnasium.Env[int, int]):
     """RL access: `reset`, `step` and the two spaces, but no model."""
 
-    def __init__(self, shape: tuple[int, int], ask: Callable[..., Any]) -> None:
-        self.observation_space, self.action_space = spaces(shape, seed=0)
+    def __init__(self, shape: tuple[int, int], ask: Callable[..., Any], seed: int = 0) -> None:
+        self.observation_space, self.action_space = spaces(shape, seed)
         self._ask = ask
 
     def reset(
@@ -23,3 +23,6 @@ class RemoteEnv(gymnasium.Env[int, int]):
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         s_next, r, terminated, truncated = self._ask("step", action)
         return s_next, r, terminated, truncated, {}
+
+    def close(self) -> None:
+        self._ask("close")

@@ -35,7 +35,7 @@ ALGORITHMS = {
 
 # What an algorithm gets unless told otherwise. Each is also an option of `run`.
 DEFAULTS: dict[str, float] = {
-    "episodes": 500,
+    "episodes": 2000,
     "alpha": 0.1,
     "gamma": 0.95,
     "epsilon": 0.1,

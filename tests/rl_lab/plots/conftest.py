@@ -1,0 +1,33 @@
+import json
+
+import pytest
+from matplotlib.figure import Figure
+
+from rl_lab import plots
+from rl_lab.tools import style
+from rl_lab.tools.lab import Lab
+
+
+@pytest.fixture
+def measured():
+    """A plot's data from the reference. It must be JSON, and draw with and without curves."""
+
+    def measure(name, runs):
+        plot = plots.load(name)
+        given = plot.given() if hasattr(plot, "given") else {}
+        lab = Lab(given)
+        data = json.loads(json.dumps(plot.measure(lab, runs), allow_nan=False))
+        assert not lab.left_out, lab.report()
+        unwritten = Lab(given)
+        unwritten.compare = lambda *args, **kwargs: {}
+        with style.house_style():
+            for yours in (data, plot.measure(unwritten, runs)):
+                figure = Figure()
+                plot.draw(figure, yours, data)
+                with_curves = [axes for axes in figure.axes if axes.lines]
+                assert with_curves
+                assert all(axes.get_xlabel() for axes in with_curves)
+                assert with_curves[0].get_ylabel()
+        return data
+
+    return measure
