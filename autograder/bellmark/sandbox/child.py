@@ -5,6 +5,8 @@ import gc
 import os
 import pickle
 import random
+import socket
+import subprocess
 import sys
 import tempfile
 import traceback
@@ -20,8 +22,6 @@ from bellmark.sandbox.interpreter import Interpreter
 from bellmark.sandbox.limits import MAX_MESSAGE_BYTES
 from bellmark.sandbox.plan import ASK, HEADER, READY, RESULT, Setup, Start
 
-_exit = os._exit
-
 
 def refuse_breakpoint(*_: object, **__: object) -> NoReturn:
     raise RuntimeError("breakpoint() cannot be used during grading. Remove it and submit again.")
@@ -29,6 +29,24 @@ def refuse_breakpoint(*_: object, **__: object) -> NoReturn:
 
 def refuse_input(*_: object) -> NoReturn:
     raise EOFError("input() has nobody to ask during grading. Remove it and submit again.")
+
+
+def refuse_process(*_: object, **__: object) -> NoReturn:
+    raise PermissionError("Your code may not start other processes during grading.")
+
+
+def refuse_network(*_: object, **__: object) -> NoReturn:
+    raise PermissionError("Your code may not use the network during grading.")
+
+
+# The kernel refuses these anyway, but says only "Operation not permitted".
+EXPLAINED = (
+    (os, "fork", refuse_process),
+    (os, "system", refuse_process),
+    (subprocess.Popen, "_execute_child", refuse_process),
+    (socket, "getaddrinfo", refuse_network),
+    (socket.socket, "__init__", refuse_network),
+)
 
 
 class Link:
@@ -41,7 +59,7 @@ class Link:
     def receive(self) -> Any:
         header = self._read(HEADER.size)
         if not header:
-            _exit(0)
+            where.exit_now(0)
         return pickle.loads(self._read(HEADER.unpack(header)[1]))
 
     def exchange(self, kind: int, value: object) -> Any:
@@ -67,7 +85,7 @@ def live(interpreter: Interpreter, streams: Sequence[int], parent: int) -> NoRet
             confine.confine(interpreter, setup, parent)
         except OSError as error:
             link.exchange(RESULT, f"a worker could not be confined ({error})")
-            _exit(1)
+            raise
         start: Start = link.exchange(READY, [os.getpid(), sum(os.times()[:2])])
         confine.begin(start)
         _seed(start.seed)
@@ -78,7 +96,7 @@ def live(interpreter: Interpreter, streams: Sequence[int], parent: int) -> NoRet
     except BaseException:
         os.write(streams[2], traceback.format_exc().encode("utf-8", "replace"))
     finally:
-        _exit(1)
+        where.exit_now(1)
 
 
 def _move_in(interpreter: Interpreter, setup: Setup) -> str:
@@ -99,8 +117,11 @@ def _move_in(interpreter: Interpreter, setup: Setup) -> str:
 
 
 def _admit(interpreter: Interpreter, setup: Setup, folder: str) -> None:
-    """Makes the submission importable."""
+    """Makes ready for student code."""
     sys.path.insert(0, folder)
+    if interpreter.plan.isolation:
+        for owner, attribute, refusal in EXPLAINED:
+            setattr(owner, attribute, refusal)
     # What the zygote imported for an earlier submission must not hide a file of this one.
     for name in setup.modules:
         if name not in interpreter.preloaded:

@@ -6,7 +6,6 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from bellmark.sandbox import landlock
 from bellmark.sandbox.interpreter import Interpreter, within
@@ -55,11 +54,10 @@ def confine(interpreter: Interpreter, setup: Setup, parent: int) -> None:
         os.setgroups([])
         os.setresgid(plan.uid, plan.uid, plan.uid)
         os.setresuid(plan.uid, plan.uid, plan.uid)
-    # A change of user resets these two, so they come after it.
-    seccomp.prctl(seccomp.PR_SET_DUMPABLE, 0)
-    seccomp.prctl(seccomp.PR_SET_PDEATHSIG, signal.SIGKILL)
+        seccomp.prctl(seccomp.PR_SET_DUMPABLE, 0)  # closes /proc/<pid> to this user's other workers
+    seccomp.prctl(seccomp.PR_SET_PDEATHSIG, signal.SIGKILL)  # a change of user would reset it
     if os.getppid() != parent:
-        os._exit(1)
+        raise ProcessLookupError("the zygote has died")
     if plan.isolation:
         seccomp.install(interpreter.syscall_filter)
 
@@ -83,11 +81,13 @@ def _lower(limit: int, value: int) -> None:
 
 
 def _limit_resources(limits: Limits) -> None:
-    _lower(resource.RLIMIT_CORE, 0)
+    _lower(resource.RLIMIT_CORE, 1)  # unlike 0, this also stops a dump piped to a program
     _lower(resource.RLIMIT_FSIZE, limits.scratch_mb * 2**20)
     _lower(resource.RLIMIT_NOFILE, limits.open_files)
     if sys.platform == "linux":
-        pages = int(Path("/proc/self/statm").read_bytes().split()[0])
+        statm = os.open("/proc/self/statm", os.O_RDONLY)
+        pages = int(os.read(statm, 100).split()[0])
+        os.close(statm)
         _lower(resource.RLIMIT_AS, pages * resource.getpagesize() + limits.memory_mb * 2**20)
 
 

@@ -59,7 +59,7 @@ class Loaded:
     def _load(self) -> None:
         os.mkdir(self._folder)
         for name, source in self._files.items():
-            self._write(Path(self._folder, name), source)
+            self._write(PurePosixPath(name), source)
         scratch.publish(self._folder)
         with closing(self._launch(intake=True)) as worker:
             worker.start(Start(INTAKE_SECONDS, 0, self._core))
@@ -69,11 +69,10 @@ class Loaded:
                 self._launcher.preload(library)
         scratch.publish(self._folder)
 
-    def _write(self, path: Path, data: bytes) -> None:
-        if ".." in path.parts[len(Path(self._folder).parts) :] or not path.is_relative_to(
-            self._folder
-        ):
-            raise ValueError(f"{path} is not inside the submission")
+    def _write(self, name: PurePosixPath, data: bytes) -> None:
+        if name.is_absolute() or ".." in name.parts:
+            raise ValueError(f"{name} is not inside the submission")
+        path = Path(self._folder, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
 
@@ -94,7 +93,7 @@ class Loaded:
             for name in self._files:
                 if name.endswith(".py") and (compiled := worker.run(("compile", name), print)):
                     cached = Path(cache_from_source(name, optimization="")).name
-                    beside = Path(self._folder, name).parent
+                    beside = PurePosixPath(name).parent
                     with suppress(OSError):  # a name too long, or a file called __pycache__
                         self._write(beside / "__pycache__" / cached, compiled[0].tobytes())
                     libraries.update(compiled[1])
@@ -130,6 +129,9 @@ class Sandbox:
         isolation: bool,
     ) -> None:
         self._path = tuple(os.path.realpath(folder) for folder in path)
+        for secret in map(os.path.realpath, secrets):
+            if any(Path(folder) in Path(secret).parents for folder in self._path):
+                raise ValueError(f"{secret} cannot be kept secret inside the support code")
         self._preload = tuple(preload)
         self._handler = handler
         self._secrets = [*secrets, BUNDLED_COURSE]
@@ -187,7 +189,7 @@ class Sandbox:
     def submission(
         self, files: Mapping[str, bytes], secrets: Sequence[Path] = ()
     ) -> Iterator[Loaded]:
-        """`files` maps relative POSIX paths to contents. Meanwhile this thread keeps to one core."""
+        """`files` maps relative POSIX paths to contents. Meanwhile this thread stays on a core."""
         with claims.one_core() as core:
             loaded = Loaded(self._plan, self._launcher, files, [*self._secrets, *secrets], core)
             try:

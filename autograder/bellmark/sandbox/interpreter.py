@@ -59,7 +59,8 @@ class Interpreter:
     def _copy(self, folder: str) -> str:
         """A copy outside the secrets. Opening a way to the original would expose its parents."""
         copy = os.path.join(self.plan.home, f"support-{len(self.readable)}")
-        shutil.copytree(folder, copy)
+        # The grader may be importing from the same folder, and so writing bytecode to it.
+        shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("*.pyc.*"))
         scratch.publish(copy)
         self.readable.append(copy)
         return copy
@@ -78,7 +79,7 @@ class Interpreter:
         if not self.anchors:
             return
         for module in list(sys.modules.values()):
-            if isinstance(path := vars(module).get("__path__"), list):
+            if isinstance(path := getattr(module, "__dict__", {}).get("__path__"), list):
                 path[:] = [self.reachable(os.path.realpath(entry)) for entry in path]
         realpath = os.path.realpath
 
@@ -87,7 +88,7 @@ class Interpreter:
             return self.reachable(resolved) if isinstance(resolved, str) else resolved
 
         # Libraries resolve the paths of their data files: Matplotlib does so for its fonts.
-        os.path.realpath = stay_reachable
+        os.path.realpath = stay_reachable  # type: ignore[assignment]
 
     def reachable(self, path: str) -> str:
         """The name by which a worker can open `path`."""

@@ -8,10 +8,11 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from io import BufferedReader
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, Protocol, cast
 
 from bellmark.errors import UserError
 from bellmark.sandbox import scratch
@@ -155,8 +156,7 @@ def _relay(stream: socket.socket, pipe: IO[bytes], inward: bool) -> threading.Th
     def copy() -> None:
         with suppress(OSError), stream, pipe, stream.makefile("rb" if inward else "wb") as end:
             source, sink = (end, pipe) if inward else (pipe, end)
-            read: Callable[[], bytes] = source.read1  # type: ignore[union-attr]
-            while data := read():
+            while data := cast(BufferedReader, source).read1():
                 sink.write(data)
                 sink.flush()
 

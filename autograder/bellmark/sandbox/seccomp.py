@@ -7,12 +7,14 @@ import os
 import struct
 import tempfile
 import termios
+from contextlib import suppress
 
 from bellmark.sandbox.landlock import checked, libc
 from bellmark.sandbox.limits import cannot_isolate
 
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
 MODE_FILTER = 2
+CTL_OPTIMIZE, AS_TREE = 8, 2
 CLONE_THREAD = 0x10000
 OWN_PID = 0x7E57AB1E  # stands for the worker's id, which is filled in after the fork
 
@@ -51,6 +53,8 @@ def build() -> bytes:
         raise cannot_isolate("libseccomp is missing (on Debian, install libseccomp2)") from None
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.EPERM))
+    with suppress(OSError):  # needs libseccomp 2.5
+        rules.set_attr(CTL_OPTIMIZE, AS_TREE)  # quicker for the kernel to install
 
     def add(call: str, *conditions: object, action: int = pyseccomp.ALLOW) -> None:
         if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, call) >= 0:  # on this architecture

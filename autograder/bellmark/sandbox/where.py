@@ -18,6 +18,10 @@ TRACED_LINES = 100_000
 FRAME = re.compile(r'^  File "(.{1,600})", line (\d{1,9}) in (.{1,500})$', re.MULTILINE)
 UNNAMED = ("<module>", "<lambda>", "<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
 OWN_REASONS = ("memory", "exit", "raised", "oversize", "unsendable")
+if sys.platform != "win32":
+    LOOP, STACK = signal.SIGUSR1, signal.SIGUSR2  # ask which loop is turning, or just the line
+
+exit_now = os._exit  # workers replace the original
 
 
 def _escaped(text: str) -> str:
@@ -36,15 +40,17 @@ def give_up(stream: int, reason: str, error: BaseException | None = None) -> NoR
         raised = list(traceback.walk_tb(error.__traceback__)) if error else []
         _write(stream, "Stack:", [*reversed(raised), *traceback.walk_stack(sys._getframe())])
     finally:
-        os._exit(1)
+        exit_now(1)
 
 
 def prepare(stream: int, folder: str) -> None:
     """Makes the worker write its stack when it crashes, exits or is asked."""
     faulthandler.enable(stream, all_threads=False)
+    os._exit = lambda status: give_up(stream, "exit")
     if sys.platform != "win32":
-        signal.signal(signal.SIGUSR1, lambda _, frame: _find_loop(stream, folder, frame))
-        faulthandler.register(signal.SIGUSR1, stream, all_threads=False, chain=True)
+        faulthandler.register(STACK, stream, all_threads=False)
+        signal.signal(LOOP, lambda _, frame: _find_loop(stream, folder, frame))
+        faulthandler.register(LOOP, stream, all_threads=False, chain=True)
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
         faulthandler.register(signal.SIGXFSZ, stream, all_threads=False, chain=True)
 
@@ -66,7 +72,7 @@ def _find_loop(stream: int, folder: str, frame: FrameType | None) -> None:
             _write(stream, "Stack:", [(frame, frame.f_lineno)])
         remaining -= 1
         if not remaining:
-            os._exit(1)
+            exit_now(1)
         return on_line
 
     for student_frame in stack:
@@ -81,11 +87,12 @@ def own_reason(last_words: str) -> str | None:
 def locate(last_words: str, folder: str, files: Mapping[str, bytes]) -> str | None:
     """The innermost line of the submission in the last stack that has one."""
     names = {_escaped(name).replace("\\", "/"): name for name in files}
+    last_line = {name: len(source.splitlines()) for name, source in files.items()}
     marker = os.path.basename(folder) + "/"
     for stack in reversed(re.split(r"(?m)^Stack", last_words)[-50:]):
         for path, line, function in FRAME.findall(stack):
             name = names.get(path.replace("\\", "/").partition(marker)[2])
-            if name is None or not 1 <= int(line) <= len(files[name].splitlines()):
+            if name is None or not 1 <= int(line) <= last_line[name]:
                 continue
             shown = "".join(c if c.isprintable() else "?" for c in name[-80:])
             defined = re.findall(r"\b(?:def|class) +(\w{1,60})\b", files[name].decode("latin-1"))

@@ -71,6 +71,8 @@ class Worker:
         """Returns what the handler returns for `request`, serving its questions with `answer`."""
         if self._stopped:
             raise self._stopped
+        if self._closed:
+            raise RuntimeError("This worker has been closed.")
         data = frame(RUN, request)
         while True:
             try:
@@ -91,6 +93,7 @@ class Worker:
             if data:
                 data = channel.send(data)
             if watch.waited >= watch.next_look:
+                watch.waited += monotonic() - began
                 watch.look()
                 began = monotonic()
             if not data:
@@ -120,7 +123,7 @@ class Worker:
         assert self._pid is not None
         if reason in ("time", "wall", "asleep") and sys.platform != "win32":
             with suppress(ProcessLookupError):
-                os.kill(self._pid, signal.SIGUSR1)
+                os.kill(self._pid, where.STACK if reason == "asleep" else where.LOOP)
             self._watch.settle(patience=0.5)
         died = reason is None and self._watch.settle(patience=0.5)
         status = self._end(wait=True)
@@ -133,15 +136,18 @@ class Worker:
         if self._closed:
             return 0
         self._closed = True
-        if self._pid is not None:
+        if self._pid is not None and sys.platform != "win32":
             # At once, so that it cannot overlap the next. The id is ours until `end` reaps it.
             with suppress(OSError):
-                os.kill(self._pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+                os.kill(self._pid, signal.SIGKILL)
+        try:
+            os.rmdir(self._setup.scratch)
+        except OSError:
+            wait = True  # the next worker could learn from these files, so they must go first
         return self._launcher.end(self._name, wait)
 
     def close(self) -> None:
         try:
-            # Where the next worker could reach this one's files, they must be gone first.
             self._end(wait=self._plan.stray_uid is not None)
         finally:
             self._channel.close()

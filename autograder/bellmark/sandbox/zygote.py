@@ -16,6 +16,8 @@ from bellmark.sandbox import scratch
 from bellmark.sandbox.interpreter import Interpreter
 from bellmark.sandbox.plan import COMMAND_BYTES, REFUSED, Plan
 
+_GRADER = os.getppid()
+
 
 def _read_plan() -> Plan:
     plan: Plan = pickle.loads(Path("plan").read_bytes())
@@ -42,9 +44,6 @@ def serve() -> None:
         scratch.remove(plan.home)
     sys.stderr.flush()
     os._exit(status)
-
-
-_GRADER = os.getppid()
 
 
 def _obey(plan: Plan, workers: dict[str, int]) -> None:
