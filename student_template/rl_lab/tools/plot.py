@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--seconds",
         type=options.number(float, 0.1),
-        default=15,
+        default=14,
         help="stop adding runs after this much computing (default: %(default)s)",
     )
 
