@@ -24,7 +24,7 @@ BUDGET = 800
 EDGES = [*range(0, 48, 3), *range(48, 200, 12), *range(200, BUDGET + 1, 50)]
 STILL = 11  # the frame that stands for the animation
 NAMES = ("value_iteration", "rtdp", "q_learning", "dyna_q", "prioritized_sweeping")
-SETTINGS = {"alpha": 0.5, "gamma": 0.9, "epsilon": 0.1, "planning_steps": 5, "episodes": 40}
+SETTINGS = {"alpha": 0.5, "gamma": 0.9, "epsilon": 0.1, "planning_steps": 5, "episodes": 150}
 MAZE = Maze.from_text("""
     ...#G
     S#...
@@ -68,8 +68,13 @@ def trial(name: str, q_star: QTable, seed: int) -> Data:
 
 
 def error_by_frame(runs: list[Data]) -> Data:
-    errors = [run.pop("errors") for run in runs]  # too long to store
-    return band(EDGES, [np.take(error, EDGES, mode="clip") for error in errors])
+    return band(EDGES, [np.take(run["errors"], EDGES, mode="clip") for run in runs])
+
+
+def typical(runs: list[Data]) -> Data:
+    """The run to animate: the one whose final error is the median."""
+    run = sorted(runs, key=lambda run: run["errors"][-1])[(len(runs) - 1) // 2]
+    return {key: run[key] for key in ("pairs", "changed", "steps")}
 
 
 def measure(lab: Lab, runs: int) -> Data:
@@ -77,7 +82,7 @@ def measure(lab: Lab, runs: int) -> Data:
     trials = {ALGORITHMS[name].title: partial(trial, name, q_star) for name in NAMES}
     results = lab.compare(trials, runs, once=["Value iteration"])
     return {
-        "first_run": {label: done[0] for label, done in results.items()},
+        "typical": {label: typical(done) for label, done in results.items()},
         "error": {label: error_by_frame(done) for label, done in results.items()},
     }
 
@@ -121,8 +126,8 @@ def draw(figure: Figure, yours: Data, reference: Data) -> style.Frames:
     panels = []
     for maze, name in zip(mazes, NAMES, strict=True):
         label = ALGORITHMS[name].title
-        if label in yours["first_run"]:
-            panels.append(panel(maze, label, yours["first_run"][label]))
+        if label in yours["typical"]:
+            panels.append(panel(maze, label, yours["typical"][label]))
         else:
             style.left_out(maze, label)
     style.curves(axes, yours["error"], reference.get("error", {}))

@@ -57,7 +57,7 @@ def test_planning_helps_per_real_step_and_not_per_backup(measured):
 
 
 def test_each_algorithm_has_its_own_schedule(measured):
-    runs = measured("schedules", runs=2)["first_run"]
+    runs = measured("schedules", runs=2)["typical"]
     assert runs["Value iteration"]["pairs"][:120] == 2 * list(range(60))
     assert runs["Q-learning"]["steps"][:50] == list(range(1, 51))
     assert runs["Dyna-Q"]["steps"][:12] == [1] * 6 + [2] * 6
