@@ -74,7 +74,10 @@ def test_the_report_in_a_browser(page):
     assert page.locator("img").count() == 0
     assert "3 of 4 students have a score. Mean 53.3, median 60" in page.inner_text("#headline")
     assert "".join(page.locator(".histogram b").all_inner_texts()) == "10000010001"
-    assert [row[:2] for row in rows_of(page, "attention")] == [["Student D", "grader_fault"]]
+    assert [row[:2] for row in rows_of(page, "attention")] == [
+        ["Student D", "grader_fault"],
+        ["Student B", "graded"],
+    ]
     assert [row[:3] for row in rows_of(page, "checks")] == [
         ["1.1  First", "1 of 3", "33%"],
         ["1.2  Second hidden", "1 of 3", "33%"],

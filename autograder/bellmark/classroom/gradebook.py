@@ -85,7 +85,8 @@ class Gradebook:
             )
             self._record(submission, folders, status, note)
         else:
-            note = "" if status == "graded" else outcome["output"]
+            # A zero is often an upload gone wrong, and then the first line says how.
+            note = "" if outcome["score"] else outcome["output"].partition("\n")[0]
             self._record(submission, folders, status, note, outcome)
 
     def _record(

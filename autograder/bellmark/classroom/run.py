@@ -98,6 +98,8 @@ def _summary(
         )
     if unscored := [f"{one.student.name} ({one.status})" for one in grades if one.score is None]:
         yield f"No score for {_some_of(unscored)}."
+    if zeros := [one.student.name for one in grades if one.score == 0]:
+        yield f"Scored 0: {_some_of(zeros)}."
     if export.ignored:
         yield f"Part of no submission: {_some_of(export.ignored)}."
     if noted := sum(bool(grade.notes) for grade in grades):
