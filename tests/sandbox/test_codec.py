@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from msgspec.msgpack import Ext
 
-from bellmark.sandbox.codec import MAX_DEPTH, decode, encode
+from bellmark.sandbox.codec import MAX_DEPTH, MAX_ENTRIES, decode, encode
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 numeric = arrays.boolean_dtypes() | arrays.integer_dtypes() | arrays.floating_dtypes()
@@ -72,7 +72,8 @@ REFUSED = {
     "far too deep": b"\x91" * 2_000_000 + b"\xc0",
     "a list that claims 4 billion items": b"\xdd\xff\xff\xff\xff",
     "bytes": msgspec.msgpack.encode(b"x"),
-    "a list as a key": b"\x81\x91\x01\x01",
+    "a dict as a key": b"\x81\x80\x01",
+    "too many keys": encode(dict.fromkeys(range(MAX_ENTRIES + 1))),
     "broken text": b"\xa1\xff",
     "short array": array(11, [2], bytes(8)),
     "vast empty array": array(11, [2**31, 0], b""),
@@ -84,6 +85,11 @@ REFUSED = {
 def test_what_is_not_plain_is_refused(name):
     with pytest.raises(ValueError):
         decode(REFUSED[name])
+
+
+def test_a_table_keyed_by_pairs_comes_back_the_same():
+    table = {(0, 1): 0.5, ((2, 3), "left"): 1, None: 2, 1.5: 3, True: 4}
+    assert decode(encode(table)) == table
 
 
 def test_a_boolean_is_true_or_false():

@@ -1,7 +1,8 @@
 """Runs student code in processes of its own. docs/isolation.md says what is guaranteed.
 
 The grader's side: `host` (the API), `launch`, `worker`, `channel`, `watch`, `claims`.
-The other side: `zygote`, `interpreter`, `child`, `intake`, `confine`, `landlock`, `seccomp`.
+The other side: `zygote`, `interpreter`, `child`, `finder`, `intake`, and the guards in `confine`,
+`landlock` and `seccomp`.
 Both: `limits`, `plan`, `codec`, `where`, `scratch`.
 
 Importing this package must not import NumPy: the grader does that while the zygote starts.

@@ -10,7 +10,8 @@ import numpy as np
 from msgspec.msgpack import Ext
 
 MAX_DEPTH = 32
-MAX_ITEMS = 250_000  # in one list or dict
+MAX_ITEMS = 250_000  # in one list
+MAX_ENTRIES = 10_000  # in one dict: keys chosen to collide take quadratic time
 MAX_DIMENSIONS = 8
 MAX_ELEMENTS = 2**21
 
@@ -42,10 +43,11 @@ def _encode_numpy(value: object) -> object:
 encode = msgspec.msgpack.Encoder(enc_hook=_encode_numpy).encode
 
 # One level at a time, so that no type, key or depth is built before it has been checked.
-_SHORT = msgspec.Meta(max_length=MAX_ITEMS)
-_Items = Annotated[list[msgspec.Raw], _SHORT]
-_Entries = Annotated[dict[str | int, msgspec.Raw], _SHORT]
-_decode_level = msgspec.msgpack.Decoder(bool | int | float | str | Ext | _Items | _Entries | None)
+_Scalar = bool | int | float | str | None
+_Key = _Scalar | tuple[_Scalar | tuple[_Scalar | tuple[_Scalar, ...], ...], ...]
+_Items = Annotated[list[msgspec.Raw], msgspec.Meta(max_length=MAX_ITEMS)]
+_Entries = Annotated[dict[_Key, msgspec.Raw], msgspec.Meta(max_length=MAX_ENTRIES)]
+_decode_level = msgspec.msgpack.Decoder(_Scalar | Ext | _Items | _Entries)
 
 
 def decode(data: bytes) -> Any:

@@ -1,6 +1,7 @@
 """A sandbox serves submissions in turn, and a submission gets a fresh worker for each check."""
 
 import os
+import site
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +16,12 @@ from bellmark.sandbox.plan import Plan, Setup, Start
 from bellmark.sandbox.worker import Worker
 
 INTAKE_SECONDS = 10
-BUNDLED_COURSE = Path(__file__).parents[1] / "bundled"  # in a wheel; it holds the solutions
+
+
+def _installed_courses() -> list[Path]:
+    """A wheel carries the solutions. One may be installed here, or in the underlying Python."""
+    folders = [str(Path(__file__).parents[2]), *site.getsitepackages([sys.base_prefix])]
+    return [Path(folder, "bellmark", "bundled") for folder in folders]
 
 
 def _unguessable(home: str, kind: str) -> str:
@@ -134,7 +140,7 @@ class Sandbox:
                 raise ValueError(f"{secret} cannot be kept secret inside the support code")
         self._preload = tuple(preload)
         self._handler = handler
-        self._secrets = [*secrets, BUNDLED_COURSE]
+        self._secrets = [*secrets, *_installed_courses()]
         self._limits = limits
         self._isolation = isolation
 

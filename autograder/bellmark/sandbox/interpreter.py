@@ -89,6 +89,8 @@ class Interpreter:
 
         # Libraries resolve the paths of their data files: Matplotlib does so for its fonts.
         os.path.realpath = stay_reachable  # type: ignore[assignment]
+        if sys.version_info < (3, 11):  # its pathlib keeps a reference of its own
+            type(Path._accessor).realpath = staticmethod(stay_reachable)  # type: ignore
 
     def reachable(self, path: str) -> str:
         """The name by which a worker can open `path`."""

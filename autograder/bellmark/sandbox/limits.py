@@ -87,7 +87,7 @@ REASONS = {
     "unsendable": (
         "protocol",
         "Your code produced a value that cannot be passed to the grader. "
-        "Use numbers, text, lists and numeric arrays.",
+        "Look for one that is far too large, or is not made of numbers, text, lists and arrays.",
     ),
     "protocol": (
         "protocol",
