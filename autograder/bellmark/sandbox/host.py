@@ -21,7 +21,8 @@ INTAKE_SECONDS = 10
 def _installed_courses() -> list[Path]:
     """A wheel carries the solutions. One may be installed here, or in the underlying Python."""
     folders = [str(Path(__file__).parents[2]), *site.getsitepackages([sys.base_prefix])]
-    return [Path(folder, "bellmark", "bundled") for folder in folders]
+    courses = [Path(folder, "bellmark", "bundled") for folder in folders]
+    return [course for course in courses if course.exists()]  # each costs every worker time
 
 
 def _unguessable(home: str, kind: str) -> str:
