@@ -4,6 +4,9 @@ import shutil
 
 import pytest
 
+from bellmark.course import bundled_course
+from bellmark.release.stage import staged_bundle
+
 
 @pytest.fixture(scope="session")
 def browser():
@@ -17,3 +20,13 @@ def browser():
         launched = playwright.chromium.launch(executable_path=chromium)
         yield launched
         launched.close()
+
+
+@pytest.fixture(scope="session")
+def course():
+    return bundled_course()
+
+
+@pytest.fixture(scope="session")
+def hw1_bundle(course):
+    return staged_bundle(course, "hw1")

@@ -1,0 +1,94 @@
+"""What the public checks, the hidden checks and the probes of this part share."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from bellmark.kit.execute import Step
+from bellmark.kit.failure import Failure
+from bellmark.kit.student import Student, do, new
+from bellmark.kit.values import same, show, show_named
+from rl_lab import Pair, Sample
+
+from ..shared.arena import Agent, Arena
+from ..shared.worlds import Episode, Move, bandit, finish, scripted
+
+DYNA_Q = Agent("dyna_q", {"planning_steps": 1, "alpha": 0.5, "gamma": 0.9, "epsilon": 0.2})
+SMALL_ALPHA = 2**-9
+
+
+def rows(answer: Any, fields: str, what: str) -> list[tuple[Any, ...]]:
+    """`answer` as tuples, if it has these `fields`: i for an integer, n a number, b a flag."""
+    allowed = {"i": (int,), "n": (int, float), "b": (bool, int)}
+    if type(answer) is list and all(
+        type(row) is list
+        and len(row) == len(fields)
+        and all(type(x) in allowed[field] for x, field in zip(row, fields, strict=True))
+        for row in answer
+    ):
+        return [tuple(row) for row in answer]
+    raise Failure(f"The result should be {what}. States are integers.", Yours=repr(answer))
+
+
+def as_pairs(answer: Any) -> list[tuple[Any, ...]]:
+    return sorted(rows(answer, "ii", "a list of pairs (s, a)"))
+
+
+def as_outcomes(answer: Any) -> list[tuple[Any, ...]]:
+    found = rows(answer, "ninb", "a list of (frequency, s_next, r, terminated)")
+    return sorted(found, key=lambda outcome: outcome[1:])
+
+
+def as_samples(answers: Any) -> Counter[tuple[Any, ...]]:
+    return Counter(rows(answers, "inb", "(s_next, r, terminated)"))
+
+
+def taught(counts: dict[Sample, int], pair: Pair = (0, 1)) -> list[Step]:
+    """The start of a script: a new model that has seen each sample of one pair so many times."""
+    updates = [do("update", *pair, *sample).times(n) for sample, n in counts.items()]
+    return [new("LearnedModel"), *updates]
+
+
+def update_counts(
+    student: Student, shape: tuple[int, int], paths: Sequence[Sequence[int]], planning_steps: int
+) -> list[tuple[frozenset[Pair], Counter[Pair]]]:
+    """For each real step: the pairs seen so far, and how often each was then updated in planning.
+
+    Every reward is 0 and gamma is 0, so an entry that starts at 1 is (1 - alpha)^n after n updates.
+    """
+    end = shape[0] - 1
+    episodes: list[Episode] = [
+        (path[0], [*(Move(s, 0.0) for s in path[1:]), finish(end, 0.0)]) for path in paths
+    ]
+    settings = {"planning_steps": planning_steps, "alpha": SMALL_ALPHA, "gamma": 0.0}
+    q = np.ones(shape)
+    q[end] = 0
+    arena = DYNA_Q.play(student, scripted(shape, episodes), q, **settings, epsilon=1.0)
+    seen: set[Pair] = set()
+    found = []
+    for step, after in zip(arena.steps, arena.tables_after(), strict=True):
+        seen.add((step.s, step.a))
+        counts: Counter[Pair] = Counter({(step.s, step.a): -1})  # the real step's own update
+        for s, a in np.argwhere(after != step.q).tolist():
+            ratio = after[s, a] / step.q[s, a] if step.q[s, a] > 0 else math.nan
+            times = math.log(ratio, 1 - SMALL_ALPHA) if 0 < ratio < math.inf else -0.5
+            if times < 0 or not same(times, round(times), 1e-6):
+                raise Failure(
+                    f"{step}. No number of TD updates changes an entry like this.",
+                    Given=show_named(**arena.settings) + ", and every reward is 0",
+                    Before=f"q[{s}, {a}] = {show(step.q[s, a])}",
+                    Yours=f"q[{s}, {a}] = {show(after[s, a])}",
+                )
+            counts[s, a] += round(times)
+        found.append((frozenset(seen), counts))
+    return found
+
+
+def planning_changes_the_choice(student: Student, scale: float = 1) -> Arena:
+    """The first action stays best after its real update, and is not after planning."""
+    q = scale * np.array([[0.0, 8.0], [0.0, 0.0]])
+    world = bandit([-scale, -scale], episodes=1, length=2)
+    return DYNA_Q.play(student, world, q, planning_steps=6, gamma=0.0, epsilon=0.0)

@@ -1,0 +1,184 @@
+"""Public checks for dyna_q.py."""
+
+from collections import Counter
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import number, tags, weight
+
+from bellmark.kit.failure import Failure
+from bellmark.kit.stats import expect_frequencies
+from bellmark.kit.student import Student, describe, do, new
+from bellmark.kit.values import show
+from rl_lab import Pair, Sample
+
+from ..shared import agents
+from ..shared.compare import expect_reference_run, not_greedy
+from ..shared.inputs import mild_reward, reward
+from ..shared.worlds import Move, finish, scripted
+from . import cases
+from .cases import DYNA_Q, as_outcomes, as_pairs, as_samples, taught
+
+
+def expect_outcomes(student: Student, answer: object, counts: dict[Sample, int]) -> None:
+    total = sum(counts.values())
+    want = [(counts[sample] / total, *sample) for sample in sorted(counts)]
+    student.expect(as_outcomes(answer), want, "outcomes gives the wrong list (in any order).")
+
+
+@number(1)
+@weight(1)
+@tags("LearnedModel")
+def test_pairs(student: Student) -> None:
+    """A model lists each pair it has seen once, and shares nothing with another model."""
+    s, other = student.random.sample(range(9), 2)
+    seen = [(s, 1), (other, 0), (s, 1), (s, 0)]
+    steps = [new("LearnedModel"), do("pairs")]
+    for pair in seen:
+        steps += [do("update", *pair, 9, 1.0, pair == (other, 0)), do("pairs")]
+    answers = student.script(*steps)[1::2]
+    for k, answer in enumerate(answers):
+        headline = f"After {k} updates, pairs gives the wrong list (in any order)."
+        student.expect(as_pairs(answer), sorted(set(seen[:k])), headline)
+    *_, first, second = student.script(
+        new("LearnedModel").on("first"),
+        do("update", s, 1, 9, 1.0, False).on("first"),
+        new("LearnedModel").on("second"),
+        do("update", other, 0, 9, 1.0, False).on("second"),
+        do("pairs").on("first"),
+        do("pairs").on("second"),
+    )
+    got = [as_pairs(first), as_pairs(second)]
+    student.expect(got, [[(s, 1)], [(other, 0)]], "Each model should know only its own pairs.")
+
+
+@number(2)
+@weight(2)
+@tags("LearnedModel")
+def test_outcomes(student: Student) -> None:
+    """A pair's outcomes have the frequencies observed so far."""
+    often, rarely = ((s, mild_reward(student.random), False) for s in (1, 2))
+    n = student.random.randint(2, 6)
+    *_, before, _, _, _, after = student.script(
+        *taught({often: n}),
+        do("outcomes", 0, 1),
+        do("update", 0, 0, 3, 5.0, False),
+        do("update", 0, 1, *rarely),
+        do("update", 0, 1, *often),
+        do("outcomes", 0, 1),
+    )
+    expect_outcomes(student, before, {often: n})
+    expect_outcomes(student, after, {often: n + 1, rarely: 1})
+
+
+@number(3)
+@weight(1)
+@tags("LearnedModel")
+def test_distinct_samples(student: Student) -> None:
+    """Samples with one next state are distinct if their reward or their flag differs."""
+    r = reward(student.random)
+    for other in [(1, r + 0.25, False), (1, r, True)]:
+        counts = {(1, r, False): 3, other: 1}
+        expect_outcomes(student, student.script(*taught(counts), do("outcomes", 0, 1))[-1], counts)
+
+
+@number(4)
+@weight(2)
+@tags("LearnedModel.sample")
+def test_sample(student: Student) -> None:
+    """Sampling follows the observed frequencies, and does not change them."""
+    amounts = student.random.sample([1, 2, 7], 3)
+    counts = {(s, mild_reward(student.random), False): n for s, n in enumerate(amounts)}
+    script = taught(counts)
+    *_, drawn, after = student.script(
+        *script, do("sample", 0, 1, student.rng()).times(800), do("outcomes", 0, 1)
+    )
+    expect_outcomes(student, after, counts)
+    chances = {sample: n / 10 for sample, n in counts.items()}
+    headline = "sample draws with the wrong chances."
+    expect_frequencies(as_samples(drawn), chances, headline, After=describe(script))
+
+
+@number(5)
+@weight(1)
+@tags("dyna_q")
+def test_without_planning(student: Student) -> None:
+    """With no planning steps, Dyna-Q is Q-learning."""
+    agents.check_fresh_choice(student, DYNA_Q, planning_steps=0)
+    agents.check_marshmallows(student, DYNA_Q, planning_steps=0)
+
+
+@number(6)
+@weight(2)
+@tags("dyna_q")
+def test_planning_steps(student: Student) -> None:
+    """Each real step is followed by the given number of updates, and each sees the last."""
+    for planning_steps in (1, student.random.randint(2, 5)):
+        settings = agents.varied(student, DYNA_Q) | {"planning_steps": planning_steps}
+        # While only one sample has been seen, planning has no choice to make.
+        r = mild_reward(student.random)
+        loop = scripted((2, 1), [(0, [Move(0, r)] * 3 + [finish(1, r)])])
+        arena = DYNA_Q.play(student, loop, np.array([[60.0], [0.0]]), **settings)
+        expect_reference_run(student, DYNA_Q, arena, f"loop, {planning_steps=}", steps=3)
+        short = scripted((2, 1), [(0, [finish(1, r)])] * 2)
+        arena = DYNA_Q.play(student, short, np.array([[30.0], [0.0]]), **settings)
+        expect_reference_run(student, DYNA_Q, arena, f"one-step episodes, {planning_steps=}")
+
+
+@number(7)
+@weight(1)
+@tags("dyna_q")
+def test_planning_is_uniform(student: Student) -> None:
+    """Planning picks uniformly among all the pairs seen, in this episode or an earlier one."""
+    planning_steps = student.random.randint(35, 45)
+    paths = [[1, 2, 0, 0, 0, 0, 0, 0], [0] * 24]
+    by_seen: dict[frozenset[Pair], Counter[Pair]] = {}
+    for seen, counts in cases.update_counts(student, (4, 4), paths, planning_steps):
+        if counts.total() != planning_steps:
+            raise Failure(
+                "A real step was followed by the wrong number of updates.",
+                Expected=f"1 for the step and planning_steps = {planning_steps}",
+                Yours=f"{counts.total() + 1} in all",
+            )
+        by_seen.setdefault(seen, Counter()).update(counts)
+    seen, counts = max(by_seen.items(), key=lambda item: item[1].total())
+    expect_frequencies(
+        counts,
+        {pair: 1 / len(seen) for pair in sorted(seen)},
+        "Planning picks the pairs with the wrong chances.",
+        Given=f"episodes through the states {show(paths[0])} and then only state 0",
+    )
+
+
+@number(8)
+@weight(1)
+@tags("dyna_q")
+def test_ways_to_end(student: Student) -> None:
+    """In planning too, termination ends the future and a time limit does not."""
+    agents.check_endings(student, DYNA_Q)
+
+
+@number(9)
+@weight(1)
+@tags("dyna_q")
+def test_choices(student: Student) -> None:
+    """Dyna-Q acts epsilon-greedily on the table that planning left."""
+    _, second = cases.planning_changes_the_choice(student, student.random.randint(1, 9)).steps
+    if second.q[0, second.a] < second.q[0].max():
+        raise not_greedy(second, second.q[0])
+    agents.check_exploration(student, DYNA_Q)
+
+
+@number(10)
+@weight(0.5)
+@tags("dyna_q")
+def test_episodes(student: Student) -> None:
+    """Dyna-Q runs exactly the episodes asked for, one reset each."""
+    agents.check_episodes(student, DYNA_Q)
+
+
+@number(11)
+@weight(0.5)
+@tags("dyna_q")
+def test_same_seed(student: Student) -> None:
+    """Equal seeds give equal runs of Dyna-Q."""
+    agents.check_same_seed(student, DYNA_Q)

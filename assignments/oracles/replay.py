@@ -1,0 +1,137 @@
+"""Replaying the steps an agent really took, to ask whether each was one the rules allow."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from bellmark.kit.failure import Failure
+from bellmark.kit.stats import expect_frequencies
+from bellmark.kit.student import Student
+from bellmark.kit.values import show, show_named
+from rl_lab import Outcome, Pair, QTable, Sample, random_mdp
+
+from ..shared.agents import choices, expect_greedy_share
+from ..shared.arena import Agent, Arena, Step
+from ..shared.compare import expect_tables, is_greedy, not_greedy
+from ..shared.inputs import mild_reward, mild_table, table
+from ..shared.worlds import Episode, Move, World, finish, sampled, scripted
+from .values import backup, optimal_q
+
+Update = Callable[[Arena, QTable, Step], None]
+Counts = dict[Pair, Counter[Sample]]
+
+
+def td(arena: Arena, q: QTable, pair: Pair, sample: Sample) -> None:
+    alpha, gamma = arena.settings["alpha"], arena.settings["gamma"]
+    q[pair] = (1 - alpha) * q[pair] + alpha * backup(q, [(1.0, *sample)], gamma)
+
+
+def td_step(arena: Arena, q: QTable, step: Step) -> None:
+    td(arena, q, (step.s, step.a), step.move[:3])
+
+
+def count(counts: Counts, step: Step) -> None:
+    counts.setdefault((step.s, step.a), Counter())[step.move[:3]] += 1
+
+
+def frequencies(seen: Counter[Sample]) -> list[Outcome]:
+    total = sum(seen.values())
+    return [(times / total, s_next, r, end) for (s_next, r, end), times in seen.items()]
+
+
+def replay(agent: Agent, arena: Arena, update: Update) -> None:
+    """For agents whose updates follow from their steps."""
+    q, tables = arena.first_q.copy(), []
+    for step in arena.steps:
+        update(arena, q, step)
+        tables.append(q.copy())
+    expect_tables(agent, arena, tables)
+    expect_greedy_actions(arena, tables)
+
+
+def expect_greedy_actions(arena: Arena, tables_after: list[QTable]) -> None:
+    if arena.settings["epsilon"] == 0 and arena.q.shape[1] > 1:
+        for step, q in zip(arena.steps, [arena.first_q, *tables_after], strict=False):
+            if not is_greedy(q[step.s], step.a):
+                raise not_greedy(step, q[step.s])
+
+
+def generated_run(
+    student: Student, agent: Agent, shape: tuple[int, int], episodes: int, **settings: Any
+) -> Arena:
+    """A run on a random MDP, with self-loops and both ways to end."""
+    random = student.random
+    mdp = random_mdp(*shape, seed=random.getrandbits(32), terminal_chance=0.15, time_limit=5)
+    world = sampled(mdp, episodes, random)
+    return agent.play(student, world, table(random, shape), **settings)
+
+
+def long_run(student: Student, agent: Agent, **settings: Any) -> Arena:
+    """One episode of 1,100 steps, then 120 short ones: caps and slow decays show only here."""
+    moves = [Move(t % 2, mild_reward(student.random)) for t in range(4)] * 275
+    episodes: list[Episode] = [(0, [*moves, finish(2, 1.0)])]
+    episodes += [(k % 2, [finish(2, mild_reward(student.random))]) for k in range(120)]
+    q = np.array([[1.0], [20.0], [0.0]])
+    return agent.play(student, scripted((3, 1), episodes), q, **settings)
+
+
+def check_action_rules(student: Student, agent: Agent) -> None:
+    """What a loop gets wrong when it chooses actions itself, or changes epsilon as it goes."""
+    # With this many actions a greedy choice is rare, so even a slow decay of epsilon shows.
+    wide = [0.0] + [-1.0] * 59
+    expect_greedy_share(choices(student, agent, wide, 1.0, episodes=150, length=2), 1 / 60)
+    pair = choices(student, agent, [0.0, -1.0], 1.0, episodes=2, length=40)
+    expect_greedy_share(pair, 0.5)
+    repeats = Counter(pair.steps[k].a == pair.steps[k + 1].a for k in range(len(pair.steps) - 1))
+    expect_frequencies(
+        {"same as the last": repeats[True], "different": repeats[False]},
+        {"same as the last": 0.5, "different": 0.5},
+        "Each action should be drawn afresh.",
+        Given="two actions, epsilon = 1",
+    )
+    expect_greedy_share(choices(student, agent, wide[:8], 0.25, episodes=2, length=100), 0.78125)
+    tied = choices(student, agent, [-1.0, 0.0, 0.0], 0.0, episodes=2, length=30)
+    expect_frequencies(
+        Counter(step.a for step in tied.steps),
+        {0: 0.0, 1: 0.5, 2: 0.5},
+        "Your agent does not break ties uniformly.",
+        Given="q[0] = [-1, 0, 0] throughout, epsilon = 0",
+    )
+
+
+def check_convergence(student: Student, agent: Agent) -> None:
+    """In a deterministic world, each stretch that tries every pair shrinks the error."""
+    rewards = np.array([[mild_reward(student.random) for _ in range(2)] for _ in range(3)])
+
+    def move(episode: int, t: int, s: int, a: int) -> Move:
+        r = float(rewards[s, a])
+        return finish(3, r) if s == 2 else Move(s + 1, r)
+
+    model = {s: {a: [(1.0, *move(0, 0, s, a)[:3])] for a in range(2)} for s in range(3)}
+    model[3] = {a: [(1.0, 3, 0.0, True)] for a in range(2)}
+    q = np.vstack([mild_table(student.random, (3, 2)) + 10, [0, 0]])
+    arena = agent.play(student, World(80, lambda _: 0, move, model), q, gamma=0.5, epsilon=1.0)
+    stretches, tried = 0, set()
+    for step in arena.steps:
+        tried.add((step.s, step.a))
+        if len(tried) == rewards.size:
+            stretches, tried = stretches + 1, set()
+    best = optimal_q(model, arena.first_q, 0.5)
+    shrink = 1 - arena.settings.get("alpha", 1) * (1 - 0.5)
+    # Uniform choices make fewer than two stretches with a chance of 2e-11.
+    bound = np.abs(arena.first_q - best).max() * shrink ** max(stretches, 2)
+    expect_near(arena.q, best, bound, show_named(episodes=80, **arena.settings))
+
+
+def expect_near(q: QTable, best: QTable, bound: float, given: str) -> None:
+    errors = np.nan_to_num(np.abs(q - best), nan=np.inf)
+    s, a = np.unravel_index(errors.argmax(), q.shape)
+    if errors[s, a] > bound + 1e-9:
+        raise Failure(
+            "Your table ends further from Q* than the algorithm allows.",
+            Given=given,
+            Expected=f"q[{s}, {a}] within {bound + 1e-9:.2g} of {show(best[s, a])}",
+            Yours=f"q[{s}, {a}] = {show(q[s, a])}",
+        )

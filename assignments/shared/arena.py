@@ -1,0 +1,132 @@
+"""The environment that a check hands to an agent. It records each step and what `q` held."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from bellmark.kit.failure import Failure
+from bellmark.kit.student import Enough, Hosted, Student
+from bellmark.kit.values import as_index, show
+from rl_lab import QTable
+from rl_lab.remote import RemoteEnv
+
+from .worlds import Move, World
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    episode: int
+    t: int
+    s: int
+    a: int
+    move: Move
+    q: QTable  # as it stood when the agent called `env.step`
+
+    def __str__(self) -> str:
+        s_next, r, terminated, truncated = self.move
+        return (
+            f"Step {self.t + 1} of episode {self.episode + 1}: state {self.s}, action {self.a} -> "
+            f"state {s_next}, reward {show(r)}{', terminated' * terminated}"
+            f"{', truncated' * truncated}"
+        )
+
+
+@dataclass(repr=False)
+class Arena(Hosted):
+    """Unless `strict`, it overlooks spare and seeded resets, which have a check of their own."""
+
+    world: World
+    q: QTable
+    strict: bool = False
+    space_seed: int = 0
+    settings: dict[str, Any] = field(default_factory=dict)  # the agent's, for messages
+    shows_model: bool = False
+    steps: list[Step] = field(default_factory=list)
+    calls: list[str] = field(default_factory=list)
+    finished: int = 0  # episodes
+    _state: int | None = None  # None between episodes
+    _t: int = 0
+
+    def __post_init__(self) -> None:
+        self.first_q = self.q.copy()
+
+    def __repr__(self) -> str:
+        return "env"
+
+    def stand_in(self) -> Callable[..., Any]:
+        return partial(RemoteEnv, self.q.shape, seed=self.space_seed)
+
+    def on_reset(self, seed: Any) -> int:
+        self.calls.append("reset" if seed is None else "seeded reset")
+        if self._state is not None and self._t:
+            raise self._broke("You reset the environment before the episode had ended.")
+        if self.finished == self.world.episodes:
+            raise self._broke("You reset after the last episode.") if self.strict else Enough
+        if self.strict and seed is not None:
+            raise self._broke("You passed a seed to env.reset(), so episodes would repeat.")
+        if self._state is None:
+            self._state = self.world.start(self.finished)
+        elif self.strict or self.calls[-9:].count(self.calls[-1]) == 9:
+            raise self._broke("You reset the environment twice with no step between.")
+        return self._state
+
+    def on_step(self, action: Any) -> tuple[int, float, bool, bool]:
+        self.calls.append("step")
+        if self._state is None:
+            raise self._broke("You called env.step() with no episode under way.")
+        a = as_index(action, self.q.shape[1], "The action given to env.step()")
+        move = self.world.move(self.finished, self._t, self._state, a)
+        self.steps.append(Step(self.finished, self._t, self._state, a, move, self.q.copy()))
+        if move.terminated or move.truncated:
+            self.finished, self._state, self._t = self.finished + 1, None, 0
+        else:
+            self._state, self._t = move.s_next, self._t + 1
+        return move[:]  # a plain tuple: the student's process has no Move
+
+    def on_close(self) -> None:
+        self.calls.append("close")
+        if self.strict:
+            raise self._broke("You closed the environment, which belongs to the caller.")
+
+    def expect_finished(self) -> None:
+        if self.finished < self.world.episodes:
+            raise self._broke(f"Your code returned after {self.finished} whole episodes.")
+
+    def tables_after(self) -> list[QTable]:
+        """For each step, `q` as it stood at the next step, or at the return."""
+        return [*(step.q for step in self.steps[1:]), self.q][: len(self.steps)]
+
+    def _broke(self, headline: str) -> Failure:
+        calls = ["..."] * (len(self.calls) > 12) + self.calls[-12:]
+        return Failure(
+            headline,
+            Expected=f"episodes = {self.world.episodes}: one reset each, then steps until one is "
+            "terminated or truncated",
+            Yours=", ".join(calls) or "no call to the environment",
+            Last=str(self.steps[-1]) if self.steps else "",
+        )
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A student's function `name(env, q, *, episodes, rng, **settings)`, and settings to use."""
+
+    name: str
+    settings: dict[str, Any]
+    takes_model: bool = False  # between `env` and `q`
+    may_update_early: bool = False  # a step's update may come before `env.step`
+
+    def play(self, student: Student, world: World, q: QTable, **settings: Any) -> Arena:
+        return self.play_in(student, Arena(world, q), **settings)
+
+    def play_in(self, student: Student, arena: Arena, **settings: Any) -> Arena:
+        rng = settings.pop("rng", None) or student.rng()
+        arena.settings, arena.shows_model = self.settings | settings, self.takes_model
+        model = [arena.world.model] * self.takes_model
+        episodes = arena.world.episodes
+        student.call(
+            self.name, arena, *model, arena.q, episodes=episodes, **arena.settings, rng=rng
+        )
+        arena.expect_finished()
+        return arena

@@ -1,0 +1,103 @@
+"""Finding the first step at which a run leaves the expected one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bellmark.kit.failure import Failure
+from bellmark.kit.student import Student
+from bellmark.kit.values import TOLERANCE, show, show_named
+from rl_lab import QTable
+
+from .arena import Agent, Arena, Step
+
+
+def differs(got: QTable, want: QTable, tolerance: float = TOLERANCE) -> np.ndarray:
+    """Where two tables, or stacks of tables, differ by more than rounding. NaN always does."""
+    return np.asarray(~(np.abs(got - want) <= tolerance * np.maximum(1, np.abs(want))))
+
+
+def entries(q: QTable, pairs: Sequence[Sequence[int]]) -> str:
+    shown = [f"q[{s}, {a}] = {show(q[s, a])}" for s, a in pairs[:4]]
+    return ", ".join(shown + ["..."] * (len(pairs) > 4))
+
+
+def expect_table(
+    student: Student, got: QTable, want: QTable, headline: str, scale: float = 1
+) -> None:
+    """Fail, showing the last call, unless the tables agree. `scale` is their values' usual size."""
+    if wrong := np.argwhere(differs(got / scale, want / scale)).tolist():
+        raise student.failure(headline, Expected=entries(want, wrong), Yours=entries(got, wrong))
+
+
+def wrong_step(arena: Arena, step: Step, before: QTable, want: QTable, got: QTable) -> Failure:
+    wrong = np.argwhere(differs(got, want)).tolist()
+    s_next = step.move.s_next
+    known = f"q[{step.s}] = {show(before[step.s])}, q[{s_next}] = {show(before[s_next])}"
+    index = arena.steps.index(step)
+    earlier = [f"{s.s} -> {s.move.s_next} for {show(s.move.r)}" for s in arena.steps[:index]]
+    if "planning_steps" not in arena.settings:
+        earlier = []
+    outcomes = arena.world.model[step.s][step.a] if arena.shows_model else None
+    return Failure(
+        str(step),
+        Given=show_named(**arena.settings),
+        Model=f"model[{step.s}][{step.a}] = {show(outcomes)}" if outcomes else "",
+        Earlier=", ".join(["..."] * (len(earlier) > 10) + earlier[-10:]),
+        Before=f"q = {show(before)}" if earlier and before.size <= 12 else known,
+        Expected=entries(want, wrong),
+        Yours=entries(got, wrong),
+    )
+
+
+def expect_tables(agent: Agent, arena: Arena, tables: Sequence[QTable]) -> None:
+    """`tables[k]` is what `q` should hold once the updates of step k are made."""
+    steps = arena.steps[: len(tables)]
+    want = np.array([arena.first_q, *tables])
+    got = np.array([steps[0].q, *arena.tables_after()[: len(tables)]])
+    wrong = np.asarray(differs(got, want).any(axis=(1, 2)))
+    if agent.may_update_early:
+        wrong[:-1] &= differs(got[:-1], want[1:]).any(axis=(1, 2))
+        wrong[-1] &= len(steps) == len(arena.steps)  # else the next table is not known
+    if not wrong.any():
+        return
+    k = int(wrong.argmax())
+    if k == 0 and not agent.may_update_early:
+        changed = np.argwhere(differs(got[0], want[0])).tolist()
+        headline = "You changed q before the first step."
+        raise Failure(headline, Expected=entries(want[0], changed), Yours=entries(got[0], changed))
+    if agent.may_update_early and k < len(steps) and not differs(got[0], want[0]).any():
+        k = max(k, 1)  # this agent updates after its step
+    elif agent.may_update_early and k < len(steps):
+        raise wrong_step(arena, steps[k], want[k], want[k + 1], got[k])
+    raise wrong_step(arena, steps[k - 1], want[k - 1], want[k], got[k])
+
+
+def is_greedy(row: QTable, a: int) -> bool:
+    return not differs(row[a], row.max())
+
+
+def not_greedy(step: Step, row: QTable) -> Failure:
+    return Failure(
+        f"{step}. With epsilon = 0 that action is not allowed.",
+        Before=f"q[{step.s}] = {show(row)}, after all the updates of the step before",
+        Expected=f"action {row.argmax()}",
+        Yours=f"action {step.a}",
+    )
+
+
+def expect_reference_run(
+    student: Student, agent: Agent, arena: Arena, label: str = "run", steps: int | None = None
+) -> None:
+    """The same greedy actions and the same tables as the reference, over the first `steps`."""
+    taken = arena.steps[:steps]
+    actions = student.expected(f"{label}: actions", [step.a for step in taken])
+    tables = np.array(student.expected(f"{label}: q", np.array(arena.tables_after()[:steps])))
+    agreed = next((k for k, step in enumerate(taken) if step.a != actions[k]), len(taken))
+    if agreed:
+        expect_tables(agent, arena, list(tables[:agreed]))
+    if agreed < len(taken):
+        step = taken[agreed]
+        row = (tables[agreed - 1] if agreed else arena.first_q)[step.s]
+        if not is_greedy(row, step.a):  # on a tie the runs may part, and both are right
+            raise not_greedy(step, row)

@@ -1,0 +1,1 @@
+"""`bellmark audit`: measuring the checks against code that is known to be right or wrong."""

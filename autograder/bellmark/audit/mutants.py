@@ -1,0 +1,71 @@
+"""Machine-made mutants of the reference, and the record of those that change nothing."""
+
+import ast
+from dataclasses import dataclass
+from itertools import count
+from typing import Annotated, Literal
+
+from cosmic_ray.mutating import mutate_code
+from cosmic_ray.plugins import get_operator, operator_names
+from msgspec import Meta, Struct
+
+from bellmark.course import Course
+
+
+class Equivalent(Struct, frozen=True, forbid_unknown_fields=True):
+    lines: list[str]  # each as it reads after the mutation
+    why: Annotated[str, Meta(min_length=1)]
+
+
+class EquivalentFile(Struct, frozen=True, forbid_unknown_fields=True):
+    equivalent: list[Equivalent] = []
+    format: Literal[1] = 1
+
+
+@dataclass(frozen=True)
+class Mutant:
+    part: str
+    line: str
+    source: bytes
+
+
+def equivalent_lines(course: Course, part: str) -> set[str]:
+    where = f"reference/equivalent/{part}.toml"
+    if not (course.root / where).is_file():
+        return set()
+    return {line for entry in course.toml(where, EquivalentFile).equivalent for line in entry.lines}
+
+
+def mutants(course: Course, part: str) -> list[Mutant]:
+    """Every distinct mutant that cosmic-ray's operators make of the part's running code."""
+    source = course.text(f"reference/{part}.py")
+    seen, found = {_behaviour(source)}, []
+    for name in sorted(operator_names()):
+        operator = get_operator(name)
+        if operator.arguments():  # these need to be told which variable to replace
+            continue
+        for occurrence in count():
+            if (mutated := mutate_code(source, operator(), occurrence)) is None:
+                break
+            if (behaviour := _behaviour(mutated)) and behaviour not in seen:
+                seen.add(behaviour)
+                found.append(Mutant(part, _changed_line(source, mutated), mutated.encode()))
+    return found
+
+
+def _behaviour(source: str) -> str | None:
+    """The code without its type annotations, or None if it is not Python."""
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:
+        return None
+    for node in ast.walk(tree):
+        for field in ("annotation", "returns"):
+            if hasattr(node, field):
+                setattr(node, field, None)
+    return ast.dump(tree)
+
+
+def _changed_line(source: str, mutated: str) -> str:
+    pairs = zip(source.splitlines(), mutated.splitlines(), strict=False)
+    return " ".join(next(new for old, new in pairs if old != new).split())

@@ -1,0 +1,66 @@
+"""Auditing assignments and printing what was found."""
+
+from concurrent.futures import as_completed
+from dataclasses import dataclass
+
+from tqdm import tqdm
+
+from bellmark.audit.findings import Findings
+from bellmark.audit.mutants import equivalent_lines
+from bellmark.audit.plan import Plan
+from bellmark.course import Assignment, Course
+from bellmark.errors import UserError
+from bellmark.kit.manifest import Manifest, read_json
+from bellmark.parallel import grader_pool
+from bellmark.release.stage import staged_bundle
+
+
+@dataclass(frozen=True)
+class Options:
+    parts: list[str] | None = None
+    seeds: int = 3
+    only: list[str] | None = None
+    verbose: bool = False
+    jobs: int | None = None
+
+
+def audit(course: Course, names: list[str], options: Options) -> bool:
+    """True if there is no miss."""
+    assignments = [course.assignment(name) for name in names]
+    graded = [part for assignment in assignments for part in assignment.file.parts]
+    if unknown := [part for part in options.parts or [] if part not in graded]:
+        raise UserError(f"No part is named {unknown[0]!r} here. Try: {', '.join(graded)}.")
+    clean = True
+    for assignment in assignments:
+        if parts := [part for part in assignment.file.parts if part in (options.parts or graded)]:
+            findings = measure(course, assignment, parts, options)
+            misses = list(dict.fromkeys(findings.misses()))
+            seeds = f", correct solutions under {options.seeds} seeds" * bool(findings.correct)
+            lines = [f"{assignment.name}{seeds}", *findings.table()]
+            lines += findings.details() if options.verbose else []
+            lines += [f"MISS  {miss}" for miss in misses] or ["No misses."]
+            print(*lines, "", sep="\n", flush=True)
+            clean = clean and not misses
+    return clean
+
+
+def measure(course: Course, assignment: Assignment, parts: list[str], options: Options) -> Findings:
+    bundle = staged_bundle(course, assignment.name)
+    manifest = Manifest.read(bundle / "checks")
+    equivalent = {part: equivalent_lines(course, part) for part in parts}
+    # The course's own code needs no isolation, so this works on every platform.
+    with grader_pool(bundle, jobs=options.jobs, isolation=False) as pool:
+        plan = Plan(course, assignment, parts, manifest.checks, pool)
+        kinds = {
+            "mistakes": plan.mistakes(),
+            "correct": plan.correct(options.seeds),
+            "cheats": plan.cheats(),
+            "mutants": plan.mutants(),
+        }
+        entries = {k: list(kinds[k]) if k in (options.only or kinds) else [] for k in kinds}
+        futures = [entry.future for kind in entries.values() for entry in kind]
+        done = as_completed(futures)
+        for future in tqdm(done, assignment.name, len(futures), leave=False, disable=None):
+            future.result()
+    known = read_json(bundle / "checks" / "hints.json")
+    return Findings(parts, plan.own_checks, known, equivalent, **entries)

@@ -1,0 +1,95 @@
+"""The `bellmark` command. Each verb imports what it needs, so `--help` answers at once."""
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from bellmark import commands
+from bellmark.errors import UserError
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="bellmark",
+        description="Build, check and grade the course's homework. Commands use the course that "
+        "the current folder is in, or else the bundled one.",
+        epilog="example: bellmark release hw1",
+    )
+    verbs = top.add_subparsers(required=True, metavar="COMMAND")
+
+    def verb(run: Callable[..., int], summary: str, example: str) -> argparse.ArgumentParser:
+        name = run.__name__.replace("_", "-")
+        epilog = f"example: bellmark {name} {example}"
+        sub = verbs.add_parser(name, help=summary, description=summary, epilog=epilog)
+        sub.set_defaults(run=run)
+        return sub
+
+    def grading_options(sub: argparse.ArgumentParser, what: str, help_text: str) -> None:
+        sub.add_argument("assignment", help="such as hw1")
+        sub.add_argument(what, type=Path, help=help_text)
+        sub.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write")
+        sub.add_argument(
+            "--no-isolation",
+            dest="isolation",
+            action="store_false",
+            help="run the code with your own rights: only for code that you trust",
+        )
+
+    sub = verb(commands.release, "Build the student zip and the Gradescope zip.", "hw1 --out dist")
+    sub.add_argument("assignments", nargs="*", help="default: all of them")
+    sub.add_argument("--out", type=Path, default=Path("dist"), metavar="DIR", help="default: dist")
+
+    sub = verb(commands.grade, "Grade one submission.", "hw1 submission.zip --out graded")
+    grading_options(sub, "submission", "a folder, a zip or a file")
+    sub.add_argument("--metadata", type=Path, metavar="FILE", help="Gradescope's, for the policy")
+
+    sub = verb(commands.grade_class, "Grade a whole class.", "hw1 export.zip --out graded")
+    grading_options(sub, "export", "a Gradescope export, a Canvas download or a folder of folders")
+    sub.add_argument("--jobs", type=positive, metavar="N", help="default: one for each core")
+
+    sub = verb(commands.audit, "Measure how accurate the checks are.", "hw1 --part rtdp --seeds 20")
+    sub.add_argument("assignments", nargs="*", help="default: all of them")
+    sub.add_argument("--part", action="append", dest="parts", help="only this part (repeatable)")
+    sub.add_argument(
+        "--seeds",
+        type=positive,
+        default=3,
+        metavar="N",
+        help="grading seeds for each correct solution (default: 3)",
+    )
+    sub.add_argument(
+        "--only",
+        action="append",
+        choices=["mistakes", "mutants", "correct", "cheats"],
+        help="only this kind of trial (repeatable)",
+    )
+    sub.add_argument("--verbose", action="store_true", help="a line for each mistake")
+    sub.add_argument("--jobs", type=positive, metavar="N", help="default: one for each core")
+
+    sub = verb(commands.init, "Write an editable copy of the course.", "my-course")
+    sub.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+
+    sub = verb(commands.new_part, "Start a small working part in this course.", "sarsa")
+    sub.add_argument("name", help="the student's file, without .py")
+    return top
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = vars(parser().parse_args(arguments))
+    try:
+        return int(options.pop("run")(**options))
+    except UserError as error:
+        print(f"bellmark: {error}", file=sys.stderr)
+    except OSError as error:
+        print(f"bellmark: {error}. Check the path and its permissions.", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("bellmark: interrupted. Run the same command to go on.", file=sys.stderr)
+        return 130
+    return 1

@@ -1,0 +1,85 @@
+"""One function for each verb of the command line. Each returns the exit code."""
+
+from pathlib import Path
+
+from bellmark.errors import UserError
+
+
+def release(assignments: list[str], out: Path) -> int:
+    from bellmark.course import find_course
+    from bellmark.release import run
+
+    course = find_course()
+    run.release(course, assignments or course.assignment_names(), out)
+    return 0
+
+
+def grade(
+    assignment: str, submission: Path, out: Path, isolation: bool, metadata: Path | None
+) -> int:
+    from bellmark.grading.grader import Grader
+
+    bundle, secrets = _prepare(assignment, submission, metadata)
+    with Grader(bundle, isolation=isolation, secrets=secrets) as grader:
+        results = grader.grade(submission, out, metadata)
+    if results["extra_data"]["status"] == "grader_fault":
+        raise UserError(f"The grader failed, so {out / 'results.json'} holds no grade. See above.")
+    most = sum(row["max_score"] for row in results["tests"])
+    print(results["output"].encode("ascii", "backslashreplace").decode())
+    print(f"Score: {results['score']:g} / {most:g}. Feedback: {out / 'results.json'}")
+    return 0
+
+
+def grade_class(assignment: str, export: Path, out: Path, isolation: bool, jobs: int | None) -> int:
+    from bellmark.classroom import run
+
+    bundle, secrets = _prepare(assignment, export)
+    run.grade_class(bundle, export, out, isolation=isolation, jobs=jobs, secrets=secrets)
+    return 0
+
+
+def audit(
+    assignments: list[str],
+    parts: list[str] | None,
+    seeds: int,
+    only: list[str] | None,
+    verbose: bool,
+    jobs: int | None,
+) -> int:
+    from bellmark.audit import run
+    from bellmark.course import find_course
+
+    course = find_course()
+    options = run.Options(parts, seeds, only, verbose, jobs)
+    return 0 if run.audit(course, assignments or course.assignment_names(), options) else 1
+
+
+def init(folder: Path) -> int:
+    from bellmark.authoring import copy_course
+
+    copy_course(folder)
+    print(f"The course is in {folder}. It holds the solutions, so keep it private.")
+    print("Run `bellmark release` there to build its zips.")
+    return 0
+
+
+def new_part(name: str) -> int:
+    from bellmark.authoring import start_part
+
+    for path in start_part(name):
+        print(path)
+    print(f'Add "{name}" to `parts` in an assignment\'s TOML, then run `bellmark audit`.')
+    return 0
+
+
+def _prepare(assignment: str, *inputs: Path | None) -> tuple[Path, list[Path]]:
+    """The bundle to grade with, and the folders that student code must not see."""
+    from bellmark.course import bundled_course, find_course
+    from bellmark.release.cache import cache_root
+    from bellmark.release.stage import staged_bundle
+
+    for path in inputs:
+        if path and not path.exists():
+            raise UserError(f"{path} does not exist. Check the path.")
+    course = find_course()
+    return staged_bundle(course, assignment), [course.root, bundled_course().root, cache_root()]

@@ -1,0 +1,147 @@
+"""A course on disk: where it is, and what its TOML files say."""
+
+import keyword
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+import tomli
+from msgspec import Meta, Struct
+
+from bellmark.errors import UserError
+from bellmark.grading.settings import CheckLimits
+from bellmark.policy import Policy
+
+FOLDERS = ("assignments", "reference", "student_template")
+ENGINE = Path(__file__).resolve().parent
+Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
+T = TypeVar("T")
+
+
+class CourseFile(Struct, frozen=True, forbid_unknown_fields=True):
+    support: list[str]  # packages in student_template/ that ship with every assignment
+    preload: list[str]  # modules that workers share, so that no check pays for importing them
+    figure_module: str  # `python -m figure_module NAME DIR` writes NAME.png and NAME.json
+    figure_data: str  # where NAME.json goes in the student zip
+    format: Literal[1] = 1
+
+
+class AssignmentFile(Struct, frozen=True, forbid_unknown_fields=True):
+    parts: Annotated[list[str], Meta(min_length=1)]
+    title: str = ""
+    seed: int | str = 0
+    points: dict[str, Annotated[float, Meta(ge=0, le=10_000)]] = {}  # by part, or part.check
+    visibility: dict[str, Visibility] = {}  # likewise
+    limits: CheckLimits = CheckLimits()
+    policy: Policy = Policy()
+    format: Literal[1] = 1
+
+
+class PartFile(Struct, frozen=True, forbid_unknown_fields=True):
+    uses: dict[str, list[str]]  # each subject of the part, and the subjects that it may call
+    builds_on: list[str] = []
+    format: Literal[1] = 1
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    file: AssignmentFile
+    parts: dict[str, PartFile]  # its own and those they build on, earliest first
+
+    @property
+    def title(self) -> str:
+        return self.file.title or self.name
+
+    @property
+    def earlier(self) -> list[str]:
+        """The parts that it builds on and does not grade."""
+        return [part for part in self.parts if part not in self.file.parts]
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+
+    @property
+    def file(self) -> CourseFile:
+        return self.toml("assignments/course.toml", CourseFile)
+
+    def assignment_names(self) -> list[str]:
+        files = (self.root / "assignments").glob("*.toml")
+        return sorted(f.stem for f in files if f.stem != "course" and not f.name.startswith("."))
+
+    def assignment(self, name: str) -> Assignment:
+        if name not in (names := self.assignment_names()):
+            raise UserError(f"There is no assignment {name!r}. Choose from: {', '.join(names)}.")
+        where = f"assignments/{name}.toml"
+        file = self.toml(where, AssignmentFile)
+        if len(set(file.parts)) < len(file.parts):
+            raise UserError(f"{where}: `parts` lists a part twice. Remove one of them.")
+        parts: dict[str, PartFile] = {}
+        for part in file.parts:
+            self._add_part(part, parts, [where])
+        return Assignment(name, file, parts)
+
+    def part_alone(self, name: str) -> Assignment:
+        """An assignment of just this part."""
+        parts: dict[str, PartFile] = {}
+        self._add_part(name, parts, [name])
+        return Assignment(name, AssignmentFile([name]), parts)
+
+    def _add_part(self, name: str, parts: dict[str, PartFile], asked_by: list[str]) -> None:
+        where = f"assignments/{name}/part.toml"
+        if where in asked_by:
+            raise UserError(f"{where}: `builds_on` leads back to {name}. Break the circle.")
+        if not is_module_name(name) or not (self.root / where).is_file():
+            known = sorted(p.parent.name for p in self.root.glob("assignments/*/part.toml"))
+            raise UserError(f"{asked_by[-1]}: no part is named {name!r}. Try: {', '.join(known)}.")
+        if name not in parts:
+            part = self.toml(where, PartFile)
+            for earlier in part.builds_on:
+                self._add_part(earlier, parts, [*asked_by, where])
+            parts[name] = part
+
+    def read(self, relative: str) -> bytes:
+        try:
+            return (self.root / relative).read_bytes()
+        except FileNotFoundError:
+            raise UserError(f"{relative} is missing from {self.root}. Add it.") from None
+
+    def text(self, relative: str) -> str:
+        try:
+            return self.read(relative).decode("utf-8-sig").replace("\r\n", "\n")
+        except UnicodeDecodeError:
+            raise UserError(f"{relative} is not UTF-8 text. Save it again as UTF-8.") from None
+
+    def toml(self, relative: str, shape: type[T]) -> T:
+        try:
+            return msgspec.convert(tomli.loads(self.text(relative)), shape)
+        except (tomli.TOMLDecodeError, msgspec.ValidationError) as error:
+            raise UserError(f"{relative}: {error}. Correct it and try again.") from None
+
+    def solution(self, assignment: Assignment, folder: str = "reference") -> dict[str, bytes]:
+        """The files of a solution. Those that the folder lacks are the reference's."""
+        files = {f"{p}.py": self.text(f"reference/{p}.py").encode() for p in assignment.parts}
+        if folder != "reference":
+            files |= {p.name: p.read_bytes() for p in (self.root / folder).glob("*.py")}
+        return files
+
+
+def is_module_name(name: str) -> bool:
+    return name.isidentifier() and name.isascii() and not keyword.iskeyword(name)
+
+
+def bundled_course() -> Course:
+    """The course that came with the engine: inside the wheel, or around it in a checkout."""
+    in_wheel = ENGINE / "bundled"
+    return Course(in_wheel if in_wheel.is_dir() else ENGINE.parents[1])
+
+
+def find_course() -> Course:
+    """The course that the current folder is in, or else the bundled one."""
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / "assignments" / "course.toml").is_file():
+            return Course(folder)
+    return bundled_course()

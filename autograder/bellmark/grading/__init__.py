@@ -1,0 +1,1 @@
+"""Grading one submission with one bundle. This package ships to Gradescope."""

@@ -1,0 +1,12 @@
+"""What `run_autograder` runs: `python -m bellmark.grading /autograder`."""
+
+import sys
+from pathlib import Path
+
+from bellmark.grading.grader import Grader
+
+base = Path(sys.argv[1])
+metadata = base / "submission_metadata.json"
+isolation = "--no-isolation" not in sys.argv
+with Grader(base / "source", isolation=isolation, secrets=[base / "results"]) as grader:
+    grader.grade(base / "submission", base / "results", metadata if metadata.exists() else None)

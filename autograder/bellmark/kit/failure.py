@@ -1,0 +1,56 @@
+"""Why a check failed, in at most one screen of plain text."""
+
+import re
+import textwrap
+from typing import Literal, TypeAlias
+
+Kind: TypeAlias = Literal[
+    "wrong",  # the code ran, and did not do what the stub says
+    "raised",
+    "not started",
+    "hung",
+    "stopped",  # it crashed, or passed a limit other than time
+    "leak",  # it is right only the first time it is called
+    "fault",  # the check itself broke
+]
+
+WIDTH = 98
+LABEL_WIDTH = 10
+EVIDENCE_LINES = 15  # with the heading and the advice, a message stays within 25 lines
+LONGEST_VALUE = 5
+
+
+class Failure(Exception):
+    """`Failure("What is wrong.", Expected="...", Yours="...")`: details show in the order given."""
+
+    def __init__(self, headline: str, kind: Kind = "wrong", /, **details: str) -> None:
+        super().__init__(headline)
+        self.headline = headline
+        self.kind = kind
+        self.details = details
+
+    def lines(self) -> list[str]:
+        headline = _wrap(self.headline, WIDTH, 3)
+        # Long details shrink together, so that the last of them ("Yours") always shows.
+        for each in range(LONGEST_VALUE, 0, -1):
+            details = [line for item in self.details.items() for line in labelled(*item, each)]
+            if len(headline) + len(details) <= EVIDENCE_LINES:
+                break
+        return (headline + details)[:EVIDENCE_LINES]
+
+
+def labelled(label: str, text: str, most: int) -> list[str]:
+    lines = _wrap(text, WIDTH - LABEL_WIDTH, most)
+    return [(label if i == 0 else "").ljust(LABEL_WIDTH) + line for i, line in enumerate(lines)]
+
+
+def _wrap(text: str, width: int, most: int) -> list[str]:
+    """The text may be a student's: drop control characters, and addresses that vary by run."""
+    text = re.sub(r" at 0x[0-9a-fA-F]+", "", text[: 2 * width * most])
+    lines = []
+    for line in text.split("\n"):
+        printable = "".join(c if c.isprintable() else "?" for c in line)
+        lines += textwrap.wrap(printable, width, break_on_hyphens=False)
+    if len(lines) > most:
+        lines[most - 1 :] = [lines[most - 1][: width - 4] + " ..."]
+    return lines

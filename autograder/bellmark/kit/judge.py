@@ -1,0 +1,156 @@
+"""Judging one submission, check by check. Only `open_runner` differs from place to place."""
+
+import traceback
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Any
+
+from bellmark.kit.failure import Failure
+from bellmark.kit.hints import Signature, alike, diagnose, probes_of
+from bellmark.kit.manifest import SHIPPED_SEED, Check, Manifest
+from bellmark.kit.properties import run_check
+from bellmark.kit.student import Runner, Student
+from bellmark.kit.values import plain
+from bellmark.kit.verdict import Verdict
+
+# Code that has hung once gets this share of the time, so that a grade always ends soon.
+SHORT_LEASH = 0.2
+LEAK = (
+    "Your code passes this check only if it is imported afresh before each call, so it keeps "
+    "something from one call to the next. Look for a global, a class attribute or a mutable "
+    "default argument."
+)
+FAULT = "This check broke. That is a fault in the grader, not in your code: tell the course staff."
+
+
+@dataclass
+class Judge:
+    manifest: Manifest
+    open_runner: Callable[[float], AbstractContextManager[Runner]]  # fresh, given its CPU seconds
+    answers: dict[str, dict[str, Any]]  # the reference's, by seed and check
+    known: dict[str, Any]  # the signatures of the reference and the mistakes, by subject
+    grading_seed: str | None = None
+    shipped_too: bool = True  # public checks run first on the inputs that students have
+    probe_seed: str = "probe"
+    recording: bool = False  # the code is the reference, and fills in `answers`
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    _signatures: dict[str, Signature] = field(default_factory=dict)
+
+    def verdict(self, check: Check) -> Verdict:
+        """Run the check once, and remember how it went."""
+        if check.id not in self.verdicts:
+            self.verdicts[check.id] = self._decide(check)
+        return self.verdicts[check.id]
+
+    def explained(self, check: Check) -> Verdict:
+        """The verdict, with the likely mistake and what to fix first."""
+        verdict = self.verdict(check)
+        if verdict.failure and verdict.failure.kind not in ("not started", "fault"):
+            self._explain(verdict, verdict.failure)
+        return verdict
+
+    def signature(self, subject: str) -> Signature:
+        if subject not in self._signatures:
+            probes = probes_of(self.manifest.subjects[subject].part, subject)
+            signature: Signature = [None] * len(probes)
+            with self.open_runner(self.manifest.seconds * SHORT_LEASH) as runner:
+                for i, probe in enumerate(probes):
+                    student = self._student(
+                        runner, f"{self.probe_seed}/{probe.__name__}", reimport=True
+                    )
+                    try:
+                        signature[i] = plain(probe(student))
+                    except Failure as failure:
+                        if failure.kind in ("hung", "stopped"):
+                            break
+                    except Exception:  # it met a result that it could not even read
+                        continue
+            self._signatures[subject] = signature
+        return self._signatures[subject]
+
+    def _decide(self, check: Check) -> Verdict:
+        verdict, calls = self._attempt(check, reimport=False, shrink=False)
+        if not verdict.failure or verdict.failure.kind not in ("wrong", "raised") or calls < 2:
+            return verdict
+        # State left by an earlier call must not decide the verdict, or what the student is shown.
+        first_in_part = not any(
+            v.failure and v.check.part == check.part for v in self.verdicts.values()
+        )
+        again, _ = self._attempt(check, reimport=True, shrink=first_in_part)
+        if again.failure:
+            return verdict if again.failure.kind == "hung" else again
+        if self._has_failed(check, "leak"):  # one leak is charged once
+            return again
+        return Verdict(check, Failure(LEAK, "leak", **verdict.failure.details))
+
+    def _attempt(self, check: Check, *, reimport: bool, shrink: bool) -> tuple[Verdict, int]:
+        seeds = [SHIPPED_SEED] if self.shipped_too and not check.hidden else []
+        seeds += [self.grading_seed] if self.grading_seed else []
+        seconds = self.manifest.seconds * (SHORT_LEASH if self._has_failed(check, "hung") else 1)
+        verdict, calls = Verdict(check), 0
+        with self.open_runner(seconds) as runner:
+            for seed in seeds:
+                student = self._student(runner, f"{seed}/{check.id}", reimport)
+                student.answers = self.answers.get(seed, {}).get(check.id, {})
+                try:
+                    run_check(check.function(), student, shrink=shrink)
+                except Failure as failure:
+                    verdict.failure, verdict.unshipped = failure, seed != seeds[0]
+                except Exception:
+                    verdict.failure = Failure(FAULT, "fault")
+                    verdict.traceback = traceback.format_exc()
+                calls += student.calls
+                verdict.scores = student.scores
+                if self.recording and student.answers:
+                    self.answers.setdefault(seed, {})[check.id] = student.answers
+                if verdict.failure or not student.drew:
+                    break
+        return verdict, calls
+
+    def _student(self, runner: Runner, seed: str, reimport: bool) -> Student:
+        modules, support = self.manifest.modules, self.manifest.support
+        return Student(runner, modules, support, seed, recording=self.recording, reimport=reimport)
+
+    def _has_failed(self, check: Check, kind: str) -> bool:
+        """Has this check's subject, or code that it uses, already failed in this way?"""
+        names = [check.subject, *self.manifest.subjects[check.subject].uses]
+        owners = {name.partition(".")[0] for name in names}
+        return any(
+            v.failure and v.failure.kind == kind and v.check.subject.partition(".")[0] in owners
+            for v in self.verdicts.values()
+        )
+
+    def _explain(self, verdict: Verdict, failure: Failure) -> None:
+        check = verdict.check
+        answers_probes = failure.kind in ("wrong", "raised", "leak")
+        for used in self.manifest.subjects[check.subject].uses:
+            if cause := self._first_failed(used, check):
+                number = cause.check.number
+                verdict.fix_first = f"Fix {number} first: this code uses {used}, which fails it."
+                return
+            if answers_probes and self._behaves_wrongly(used):
+                file = self.manifest.subjects[used].part + ".py"
+                verdict.fix_first = (
+                    f"Fix {used} in {file} first: this code uses it, and it is wrong."
+                )
+                verdict.hint = diagnose(self.signature(used), self.known[used])
+                return
+        if answers_probes and check.subject in self.known:
+            verdict.hint = diagnose(self.signature(check.subject), self.known[check.subject])
+        if verdict.hint and (first := self._first_failed(check.subject, check)) is not verdict:
+            verdict.fix_first = (
+                f"Fix {first.check.number} first: it has the same cause." if first else ""
+            )
+
+    def _first_failed(self, subject: str, asking: Check) -> Verdict | None:
+        """A visible message never speaks of a check that is not visible."""
+        for check in self.manifest.checks:
+            may_name = check.visibility in ("visible", asking.visibility)
+            if check.subject == subject and may_name and self.verdict(check).failure:
+                return self.verdict(check)
+        return None
+
+    def _behaves_wrongly(self, subject: str) -> bool:
+        known = self.known.get(subject)
+        return known is not None and not alike(self.signature(subject), known["correct"])

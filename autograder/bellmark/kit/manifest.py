@@ -1,0 +1,84 @@
+"""What a bundle holds: `checks/manifest.json`, written at release."""
+
+import importlib
+import json
+import re
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+SHIPPED_SEED = "shipped"  # what the student's own runs use; the grading seed is never shipped
+
+
+@dataclass(frozen=True)
+class Check:
+    part: str
+    name: str
+    number: str
+    title: str
+    points: float
+    subject: str
+    hidden: bool
+    visibility: str  # Gradescope's word for when the row shows
+
+    @property
+    def id(self) -> str:
+        return f"{self.part}.{self.name}"
+
+    def function(self) -> Callable[..., None]:
+        module = f"checks.{self.part}.test_{'hidden' if self.hidden else 'public'}"
+        function: Callable[..., None] = getattr(importlib.import_module(module), self.name)
+        return function
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A function, a class or a method: the unit that a check is about and a hint names."""
+
+    part: str
+    uses: list[str]  # the subjects it may call, directly or not, earliest first
+
+
+@dataclass(frozen=True)
+class PartSummary:
+    name: str
+    title: str
+    hidden_points: float
+
+
+@dataclass(frozen=True)
+class Manifest:
+    assignment: str
+    title: str
+    files: list[str]  # every solution file, those of earlier homework too
+    support: list[str]
+    seconds: float  # of CPU time for one check
+    parts: list[PartSummary]
+    subjects: dict[str, Subject]
+    checks: list[Check]
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        data = read_json(folder / "manifest.json")
+        data["parts"] = [PartSummary(**part) for part in data["parts"]]
+        data["subjects"] = {name: Subject(**s) for name, s in data["subjects"].items()}
+        data["checks"] = [Check(**check) for check in data["checks"]]
+        return cls(**data)
+
+    def to_bytes(self) -> bytes:
+        return json_bytes(asdict(self))
+
+    @property
+    def modules(self) -> dict[str, str]:
+        return {name.partition(".")[0]: subject.part for name, subject in self.subjects.items()}
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def json_bytes(data: Any) -> bytes:
+    """Indented for reading, but with each list of plain values on one line."""
+    text = json.dumps(data, indent=1)
+    return re.sub(r"\[\n[^][{}\"]*\]", lambda flat: "".join(flat[0].split()), text).encode() + b"\n"

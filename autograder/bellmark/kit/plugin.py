@@ -1,0 +1,97 @@
+"""The pytest plugin in the student zip: it judges each check and ends with the points."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from bellmark.kit import execute
+from bellmark.kit.judge import Judge
+from bellmark.kit.local import LocalRunners
+from bellmark.kit.manifest import Manifest, read_json
+from bellmark.kit.verdict import Verdict
+
+NOT_STARTED = "not started"
+
+
+class Checks:
+    def __init__(self, folder: Path) -> None:
+        sys.path.append(str(folder / "earlier"))
+        checks = folder / "checks"
+        self.manifest = Manifest.read(checks)
+        self.runners = LocalRunners(folder)
+        answers, known = read_json(checks / "expected.json"), read_json(checks / "hints.json")
+        self.judge = Judge(self.manifest, self.runners.open, answers, known)
+        self.by_node: dict[str, Verdict] = {}
+
+    @pytest.fixture
+    def student(self) -> None:
+        """Only a name for pytest to find: the judge passes each check the real one."""
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        order = {check.id: i for i, check in enumerate(self.manifest.checks)}
+        items.sort(key=lambda item: order.get(_check_id(item), len(order)))
+
+    def pytest_enter_pdb(self) -> None:
+        self.runners.debugging = True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
+        check = next((c for c in self.manifest.checks if c.id == _check_id(pyfuncitem)), None)
+        if check is None:
+            if "student" in pyfuncitem.fixturenames:
+                pytest.skip("This check was left in the folder by another assignment.")
+            return None  # a test of the student's own
+        failure = self.judge.verdict(check).failure
+        error = execute.last_error
+        verdict = self.by_node[pyfuncitem.nodeid] = self.judge.explained(check)
+        if failure is None:
+            return True
+        if failure.kind == "raised" and error and pyfuncitem.config.getoption("usepdb"):
+            raise error
+        text = f"{verdict.heading()}\n\n{verdict.explanation()}\n{verdict.traceback}"
+        pytest.fail(text.rstrip(), pytrace=False)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, Any] | None:
+        """A category of its own keeps unwritten functions out of the list of failures."""
+        verdict = self.by_node.get(report.nodeid)
+        if report.when == "call" and verdict and _state(verdict) == NOT_STARTED:
+            return NOT_STARTED, "-", (NOT_STARTED, {"yellow": True})
+        return None
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if self.by_node:
+            terminalreporter.section("points")
+            for line in self._summary(list(self.by_node.values())):
+                terminalreporter.line(line)
+
+    def _summary(self, verdicts: list[Verdict]) -> Iterator[str]:
+        parts = [p for p in self.manifest.parts if any(v.check.part == p.name for v in verdicts)]
+        for part in parts:
+            yield f"{part.title} ({part.name}.py)"
+            for verdict in verdicts:
+                if verdict.check.part == part.name:
+                    yield f"  {_state(verdict):<12}{verdict.heading()}"
+        earned, most = sum(v.score for v in verdicts), sum(v.check.points for v in verdicts)
+        hidden = sum(part.hidden_points for part in parts)
+        yield ""
+        yield f"Public checks: {earned:g} / {most:g}."
+        if hidden:
+            yield f"Hidden checks of the same rules carry another {hidden:g} points on Gradescope."
+        first = next((v for v in verdicts if v.failure), None)
+        if first and first.failure:
+            reason = f" ({first.failure.headline})" if _state(first) == NOT_STARTED else "."
+            yield f"Start with {first.check.number}{reason}"
+
+
+def _check_id(item: pytest.Item) -> str:
+    return f"{item.path.parent.name}.{item.name}"
+
+
+def _state(verdict: Verdict) -> str:
+    if verdict.failure is None:
+        return "ok"
+    return NOT_STARTED if verdict.failure.kind == NOT_STARTED else "FAILED"

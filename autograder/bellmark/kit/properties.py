@@ -1,0 +1,78 @@
+"""Running a check. If it is a property, Hypothesis gives it the same examples on every machine."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import hypothesis
+from hypothesis import HealthCheck, Phase, Verbosity
+from hypothesis.internal.conjecture import providers
+
+from bellmark.kit.failure import Failure
+from bellmark.kit.student import Student
+
+SHRINK_CALLS = 80
+
+# Hypothesis would mix in constants from whichever local modules happen to be imported.
+providers._get_local_constants = lambda: providers._local_constants
+
+
+class _Halt(BaseException):
+    """Leaves Hypothesis at once: it would retry an ordinary exception."""
+
+
+class _Smaller(Exception):
+    """Tells Hypothesis that this example fails too."""
+
+
+def run_check(check: Callable[..., None], student: Student, *, shrink: bool) -> None:
+    try:
+        if hypothesis.is_hypothesis_test(check):
+            _run_property(check, student, shrink)
+        else:
+            check(student)
+    except AssertionError as error:
+        raise student.failure(str(error) or "The result is not what the stub describes.") from None
+
+
+def _run_property(check: Any, student: Student, shrink: bool) -> None:
+    inner, declared = check.hypothesis.inner_test, check._hypothesis_internal_use_settings
+    smallest: Exception | None = None
+    calls_left = SHRINK_CALLS if shrink else 0
+
+    @wraps(inner)
+    def attempt(*args: Any, **example: Any) -> None:
+        nonlocal smallest, calls_left
+        calls_left -= smallest is not None
+        if calls_left < 0:
+            raise _Halt
+        student.reseed(repr([value for value in example.values() if value is not student]))
+        try:
+            inner(*args, **example)
+        except (Failure, AssertionError) as failure:
+            can_go_on = not isinstance(failure, Failure) or failure.kind in ("wrong", "raised")
+            smallest = failure if can_go_on else smallest or failure
+            raise (_Smaller if shrink and can_go_on else _Halt) from None
+
+    student.drew = True
+    check.hypothesis.inner_test = attempt
+    hypothesis.seed(student.seed)(check)
+    check._hypothesis_internal_use_settings = hypothesis.settings(
+        declared,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        print_blob=False,
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+        phases=[Phase.explicit, Phase.generate, Phase.shrink],
+        verbosity=Verbosity.quiet,
+    )
+    try:
+        check(student=student)
+    except (_Halt, _Smaller, hypothesis.errors.Flaky):
+        if smallest is None:
+            raise
+        raise smallest from None
+    finally:
+        check.hypothesis.inner_test, check._hypothesis_internal_use_settings = inner, declared

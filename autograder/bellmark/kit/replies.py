@@ -1,0 +1,58 @@
+"""Reading what comes back from student code, none of which is trusted."""
+
+from typing import Any
+
+import numpy as np
+
+from bellmark.kit.failure import Failure
+
+ADVICE = {
+    "EOFError": "Nobody is at the keyboard during a check: remove the call to input().",
+    "MemoryError": "Your code ran out of memory. Look for a list that grows without end.",
+    "RecursionError": "A function calls itself too deeply. Check its base case, or use a loop.",
+    "SystemExit": "Your code tried to end the program. Return from the function instead.",
+    "ModuleNotFoundError": (
+        "You can import your own files, the standard library and what requirements.txt lists."
+    ),
+}
+
+
+def garbled() -> Failure:
+    return Failure("Your code interfered with the check's messages.", "stopped")
+
+
+def copy_back(changes: Any, arrays: list[Any]) -> None:
+    """Give the check's own arrays the values that the student's code wrote into theirs."""
+    if type(changes) is not list:
+        raise garbled()
+    for change in changes:
+        match change:
+            case [int(i), np.ndarray() as after] if 0 <= i < len(arrays):
+                if after.shape != arrays[i].shape or after.dtype != arrays[i].dtype:
+                    raise Failure("Your code changed the shape or the type of an array argument.")
+                arrays[i][...] = after
+            case _:
+                raise garbled()
+
+
+def error_failure(error: Any, call: str) -> Failure:
+    """The failure for an exception that `execute` described."""
+    match error:
+        case [str(kind), str(text), str(file), str(line), str(function), str(code)]:
+            pass
+        case _:
+            return garbled()
+    if kind == "NotImplementedError" and file:
+        headline = f"not started: {text or function} in {file}"
+        if file.startswith("earlier/"):
+            headline += f". Copy your own {file.removeprefix('earlier/')} into this folder."
+        return Failure(headline, "not started")
+    details = {}
+    if file:
+        inside = f", in {function}" if function not in ("", "<module>") else ""
+        details = {"Where": f"{file}, line {line}{inside}", "Code": code}
+    if function != "<module>" and (function or not file):
+        details["Call"] = call
+    if kind in ADVICE:
+        details["Note"] = ADVICE[kind]
+    return Failure(f"Your code raised {kind}: {text}".rstrip(": "), "raised", **details)

@@ -1,0 +1,98 @@
+"""Plain data: all that a check ever sees of what student code returns."""
+
+import math
+import numbers
+from typing import Any
+
+import numpy as np
+
+from bellmark.kit.failure import Failure
+
+TOLERANCE = 1e-9
+DEEPEST = 8
+LONGEST = 100_000
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """Tuples become lists, NumPy scalars numbers, and anything unknown a note of its type."""
+    kind = type(value)
+    if value is None or kind is bool or kind is float:
+        return value
+    if isinstance(value, np.bool_):
+        return bool(value)
+    if isinstance(value, (int, np.integer)) and -(2**63) <= int(value) < 2**63:
+        return int(value)
+    if isinstance(value, numbers.Real) and not isinstance(value, int):
+        return float(value)
+    if isinstance(value, str):
+        return value[:LONGEST].encode("utf-8", "replace").decode()
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.size <= LONGEST:
+        return plain(value.item()) if value.ndim == 0 else np.array(value, order="C")
+    if isinstance(value, (list, tuple)) and depth < DEEPEST and len(value) <= LONGEST:
+        return [plain(item, depth + 1) for item in value]
+    if isinstance(value, dict) and depth < DEEPEST and len(value) <= LONGEST:
+        return {_key(key): plain(item, depth + 1) for key, item in value.items()}
+    return f"<{kind.__name__} object>"
+
+
+def _key(key: Any) -> Any:
+    return tuple(map(_key, key)) if isinstance(key, tuple) else plain(key)
+
+
+def same(got: Any, want: Any, tolerance: float = TOLERANCE) -> bool:
+    """Equal but for rounding. Lists, tuples and arrays are alike, and NaN equals nothing."""
+    got, want = (x.tolist() if isinstance(x, (np.ndarray, np.generic)) else x for x in (got, want))
+    if isinstance(want, (int, float)):
+        return isinstance(got, (int, float)) and math.isclose(
+            got, want, rel_tol=tolerance, abs_tol=tolerance
+        )
+    if isinstance(want, (list, tuple)):
+        return (
+            isinstance(got, (list, tuple))
+            and len(got) == len(want)
+            and (got == want or all(same(g, w, tolerance) for g, w in zip(got, want, strict=True)))
+        )
+    if isinstance(want, dict):
+        return (
+            isinstance(got, dict)
+            and got.keys() == want.keys()
+            and all(same(got[key], want[key], tolerance) for key in want)
+        )
+    return type(got) is type(want) and got == want
+
+
+def show(value: Any) -> str:
+    """A value as a student would type it, with enough digits to tell two values apart."""
+    if isinstance(value, (np.ndarray, np.generic)):
+        value = value.tolist()
+    if isinstance(value, float):
+        return f"{value + 0.0:.11g}"
+    if isinstance(value, (list, tuple)):
+        items = ", ".join([*map(show, value[:40]), *["..."] * (len(value) > 40)])
+        return f"[{items}]" if isinstance(value, list) else f"({items})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{show(k)}: {show(v)}" for k, v in list(value.items())[:40]) + "}"
+    if isinstance(value, np.random.Generator):
+        return "rng"
+    if isinstance(value, str) and value.endswith(" object>"):
+        return value
+    return repr(value)
+
+
+def show_named(**values: Any) -> str:
+    return ", ".join(f"{name} = {show(value)}" for name, value in values.items())
+
+
+def as_number(value: Any, what: str) -> float:
+    """`value` if it is a finite number, else a failure that calls it `what`."""
+    if type(value) not in (int, float) or not math.isfinite(value):
+        raise Failure(f"{what} should be a finite number.", Yours=show(value))
+    return float(value)
+
+
+def as_index(value: Any, count: int, what: str) -> int:
+    """`value` if it is a whole number below `count`, else a failure that calls it `what`."""
+    if type(value) is not int or not 0 <= value < count:
+        yours = f"{value!r} (a float)" if type(value) is float else show(value)
+        raise Failure(f"{what} should be an integer from 0 to {count - 1}.", Yours=yours)
+    return value

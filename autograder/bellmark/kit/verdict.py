@@ -1,0 +1,53 @@
+"""The outcome of one check, and the text that explains it."""
+
+from dataclasses import dataclass, field
+
+from bellmark.kit.failure import Failure, labelled
+from bellmark.kit.manifest import Check
+
+
+@dataclass(frozen=True)
+class Hint:
+    id: str
+    says: str
+    see: str  # a heading in the handout
+
+
+@dataclass
+class Verdict:
+    check: Check
+    failure: Failure | None = None
+    scores: dict[str, float] = field(default_factory=dict)
+    hint: Hint | None = None
+    fix_first: str = ""
+    unshipped: bool = False  # it passed on the student's own inputs, and failed on the grader's
+    traceback: str = ""  # for staff, when the check itself broke
+
+    @property
+    def score(self) -> float:
+        return 0 if self.failure else self.check.points
+
+    def heading(self) -> str:
+        points = f"{self.score:>4g} / {self.check.points:<4g}"
+        return f"{self.check.number:<5} {points} {self.check.title}"
+
+    def explanation(self) -> str:
+        """The same text on the student's machine and on Gradescope."""
+        if self.failure is None:
+            return ""
+        lines = self.failure.lines()
+        if self.failure.kind == "not started":
+            return "\n".join(lines)
+        if self.hint:
+            lines += labelled(
+                "Likely", f'{self.hint.says} See "{self.hint.see}" in the handout.', 3
+            )
+        lines += labelled("First", self.fix_first, 2)
+        rerun = f"pytest checks/{self.check.part}"
+        if self.check.hidden:
+            rerun += "   (this check is hidden, so try the input above by hand)"
+        else:
+            rerun += f"/test_public.py::{self.check.name}"
+        if self.unshipped:
+            rerun += "\nYour copy of this check has other inputs, so try the one above by hand."
+        return "\n".join([*lines, "", *labelled("Rerun", rerun, 2)])

@@ -1,0 +1,51 @@
+"""Looking through a built student zip for what must not be in it."""
+
+import ast
+import html
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
+
+from bellmark.course import Course
+from bellmark.kit.manifest import Manifest
+
+COMPILED = {".pyc", ".pyo", ".pyd", ".so", ".dll", ".dylib"}
+TELLING_LENGTH = 50  # characters: a shorter function body could turn up anywhere
+TELLING_SHARE = 0.8  # of a function's lines, found in one file
+
+
+def leaks(shipped: Mapping[str, bytes], course: Course, manifest: Manifest) -> Iterator[str]:
+    hidden = {check.name for check in manifest.checks if check.hidden}
+    hidden -= {check.name for check in manifest.checks if not check.hidden}
+    secrets = [*course.root.glob("reference/*.py"), *course.root.glob("assignments/oracles/*.py")]
+    bodies = [
+        (f"{name} from {path.relative_to(course.root).as_posix()}", lines)
+        for path in sorted(secrets)
+        if not path.name.startswith(".")
+        for name, lines in _function_bodies(course.text(str(path.relative_to(course.root))))
+    ]
+    for name, content in shipped.items():
+        path = PurePosixPath(name)
+        if path.suffix in COMPILED or "__pycache__" in path.parts:
+            yield f"{name} is a compiled file"
+        text = content.decode("utf-8", "replace")
+        text = _squeeze(html.unescape(text) if path.suffix == ".html" else text)
+        if path.name == "test_hidden.py" or any(f"def{check}(" in text for check in hidden):
+            yield f"{name} holds a hidden check"
+        for what, lines in bodies:
+            found = sum(len(line) for line in lines if line in text)
+            if found >= TELLING_SHARE * sum(map(len, lines)):
+                yield f"{name} holds {what}"
+
+
+def _function_bodies(source: str) -> Iterator[tuple[str, list[str]]]:
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef):
+            body = node.body[1:] if ast.get_docstring(node) else node.body
+            span = source.splitlines()[body[0].lineno - 1 : node.end_lineno] if body else []
+            lines = [line for text in span if (line := _squeeze(text.partition("#")[0]))]
+            if sum(map(len, lines)) >= TELLING_LENGTH:
+                yield node.name, lines
+
+
+def _squeeze(text: str) -> str:
+    return "".join(text.split())

@@ -1,0 +1,84 @@
+"""Which of the course's files go where. Only what is named here ships."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from bellmark.course import ENGINE, Assignment, Course
+
+Files = dict[str, bytes]  # by relative path
+
+TEMPLATES = Path(__file__).parent / "files"
+GRADING_ENGINE = ["errors.py", "grading", "intake", "kit", "policy", "sandbox"]
+PUBLIC_HELPERS = ["probes.py", "cases.py"]
+
+
+def python_files(folder: Path, prefix: str) -> Files:
+    """Hidden files are left out: editors and macOS leave them beside the real ones."""
+    found = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*.py")}
+    return {
+        f"{prefix}/{name}": path.read_bytes()
+        for name, path in sorted(found.items())
+        if "/." not in f"/{name}"
+    }
+
+
+def engine_files(names: list[str]) -> Files:
+    files: Files = {}
+    for name in ["__init__.py", *names]:
+        if (ENGINE / name).is_dir():
+            files |= python_files(ENGINE / name, f"bellmark/{name}")
+        else:
+            files[f"bellmark/{name}"] = (ENGINE / name).read_bytes()
+    return files
+
+
+def support_files(course: Course) -> Files:
+    files: Files = {}
+    for package in course.file.support:
+        files |= python_files(course.root / "student_template" / package, package)
+    return files
+
+
+def public_check_files(course: Course, assignment: Assignment) -> Files:
+    """Earlier parts bring only their probes, which find a mistake in a file the student brings."""
+    folder = course.root / "assignments"
+    files = {"checks/__init__.py": b"", "checks/shared/__init__.py": b""}
+    files |= python_files(folder / "shared", "checks/shared")
+    for part in assignment.parts:
+        names = [name for name in PUBLIC_HELPERS if (folder / part / name).is_file()]
+        names += ["test_public.py"] * (part in assignment.file.parts)
+        files[f"checks/{part}/__init__.py"] = b""
+        files |= {f"checks/{part}/{n}": course.read(f"assignments/{part}/{n}") for n in names}
+    return files
+
+
+def grader_files(course: Course, assignment: Assignment) -> Files:
+    """The bundle, less the files that are worked out from these."""
+    folder = course.root / "assignments"
+    files = engine_files(GRADING_ENGINE) | public_check_files(course, assignment)
+    files |= python_files(folder / "oracles", "checks/oracles")
+    for part in assignment.file.parts:
+        files |= python_files(folder / part, f"checks/{part}")
+    for part in assignment.parts:
+        files[f"stubs/{part}.py"] = course.read(f"student_template/{part}.py")
+    files |= {f"support/{name}": content for name, content in support_files(course).items()}
+    files["requirements.txt"] = course.read("assignments/grader-requirements.txt")
+    return files | {name: template(name).encode() for name in ("setup.sh", "run_autograder")}
+
+
+def template(name: str) -> str:
+    return (TEMPLATES / name).read_text(encoding="utf-8")
+
+
+def digest(files: Mapping[str, bytes]) -> str:
+    hashed = hashlib.sha256()
+    for name, content in sorted(files.items()):
+        hashed.update(f"{name}\0{len(content)}\0".encode() + content)
+    return hashed.hexdigest()[:24]
+
+
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
