@@ -176,21 +176,6 @@ def test_sources_are_compiled_once(fresh):
         assert run("work.cached") is True
 
 
-def test_importing_again_gives_a_new_module(fresh):
-    again = b"""\
-import sys
-def counts():
-    for _ in range(2):
-        from pack import work
-        import work as top
-        yield work.count() + top.count()
-        del sys.modules["pack"], sys.modules["pack.work"], sys.modules["work"]
-def run(): return list(counts())
-"""
-    with fresh(files={"again.py": again, "work.py": SOURCE, "pack/work.py": SOURCE}) as run:
-        assert run("again.run") == [2, 2]
-
-
 def test_an_earlier_submission_is_gone_and_its_imports_hide_nothing(fresh):
     source = b"import statistics, lab\ndef folder(): return lab.folder\n"
     with fresh(files={"first.py": source}) as run:

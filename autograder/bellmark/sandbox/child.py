@@ -18,7 +18,6 @@ import numpy as np
 
 from bellmark.sandbox import confine, intake, where
 from bellmark.sandbox.codec import encode
-from bellmark.sandbox.finder import Finder
 from bellmark.sandbox.interpreter import Interpreter
 from bellmark.sandbox.limits import MAX_MESSAGE_BYTES
 from bellmark.sandbox.plan import ASK, HEADER, READY, RESULT, Setup, Start
@@ -120,7 +119,6 @@ def _move_in(interpreter: Interpreter, setup: Setup) -> str:
 def _admit(interpreter: Interpreter, setup: Setup, folder: str) -> None:
     """Makes ready for student code."""
     sys.path.insert(0, folder)
-    sys.path_importer_cache[folder] = Finder(folder)
     if interpreter.plan.isolation:
         for owner, attribute, refusal in EXPLAINED:
             setattr(owner, attribute, refusal)
