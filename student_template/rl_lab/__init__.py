@@ -3,7 +3,7 @@
 from rl_lab.generated import random_mdp
 from rl_lab.marshmallows import marshmallows, timed_marshmallows
 from rl_lab.mazes import Maze
-from rl_lab.mdp import MDP, Env, MDPEnv, Model, Outcome, Pair, QTable, Sample
+from rl_lab.mdp import MDP, Env, MDPEnv, Model, Outcome, Pair, QTable, Sample, Simulator
 
 __all__ = [
     "MDP",
@@ -15,6 +15,7 @@ __all__ = [
     "Pair",
     "QTable",
     "Sample",
+    "Simulator",
     "marshmallows",
     "random_mdp",
     "timed_marshmallows",

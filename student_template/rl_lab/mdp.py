@@ -1,7 +1,13 @@
-"""A finite MDP, as a model to plan with and as a Gymnasium environment to act in."""
+"""A finite MDP, and the lecture's three kinds of access to it.
 
-from collections.abc import Mapping, Sequence
+mdp.model            model access: every outcome of any pair, with its probability
+mdp.simulator(seed)  simulator access: one sample at a time, of any pair
+mdp.env(seed)        RL access: one sample at a time, from the state you are in
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from random import Random
 from typing import Any, TypeAlias
 
 import gymnasium
@@ -31,6 +37,32 @@ class MDP:
 
     def env(self, seed: int | None = None) -> "MDPEnv":
         return MDPEnv(self, seed)
+
+    def simulator(self, seed: int | None = None) -> "Simulator":
+        chance = Random(None if seed is None else int(seed))
+
+        def draw(s: int, a: int) -> Sample:
+            if s not in self.model:
+                raise ValueError(f"{s!r} is not a state: use 0 to {self.shape[0] - 1}.")
+            if a not in self.model[s]:
+                raise ValueError(f"{a!r} is not an action: use 0 to {self.shape[1] - 1}.")
+            return pick_outcome(self.model[s][a], chance.random())
+
+        return Simulator(self.shape, draw)
+
+
+class Simulator:
+    """Samples of any pair, in any order. It has no probabilities, episodes or time limit."""
+
+    def __init__(self, shape: tuple[int, int], draw: Callable[[int, int], Sample]) -> None:
+        self.n_states, self.n_actions = shape
+        self.calls = 0  # of `sample`, so far
+        self._draw = draw
+
+    def sample(self, s: int, a: int) -> Sample:
+        """One new draw of (s_next, r, terminated) for taking action `a` in state `s`."""
+        self.calls += 1
+        return self._draw(s, a)
 
 
 def pick_outcome(outcomes: Sequence[Outcome], uniform: float) -> Sample:
