@@ -1,6 +1,7 @@
 """The `bellmark` command. Each verb imports what it needs, so `--help` answers at once."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -28,7 +29,7 @@ def parser() -> argparse.ArgumentParser:
     def grading_options(sub: argparse.ArgumentParser, what: str, help_text: str) -> None:
         sub.add_argument("assignment", help="such as hw1")
         sub.add_argument(what, type=Path, help=help_text)
-        sub.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write")
+        sub.add_argument("--out", type=folder, required=True, metavar="DIR", help="where to write")
         sub.add_argument(
             "--no-isolation",
             dest="isolation",
@@ -38,7 +39,7 @@ def parser() -> argparse.ArgumentParser:
 
     sub = verb(commands.release, "Build the student zip and the Gradescope zip.", "hw1 --out dist")
     sub.add_argument("assignments", nargs="*", help="default: all of them")
-    sub.add_argument("--out", type=Path, default=Path("dist"), metavar="DIR", help="default: dist")
+    sub.add_argument("--out", type=folder, default="dist", metavar="DIR", help="default: dist")
 
     sub = verb(commands.grade, "Grade one submission.", "hw1 submission.zip --out graded")
     grading_options(sub, "submission", "a folder, a zip or a file")
@@ -68,7 +69,7 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument("--jobs", type=positive, metavar="N", help="default: one for each core")
 
     sub = verb(commands.init, "Write an editable copy of the course.", "my-course")
-    sub.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+    sub.add_argument("folder", type=folder, metavar="DIR", help="a new or empty folder")
 
     sub = verb(commands.new_part, "Start a small working part in this course.", "sarsa")
     sub.add_argument("name", help="the student's file, without .py")
@@ -76,9 +77,16 @@ def parser() -> argparse.ArgumentParser:
 
 
 def positive(text: str) -> int:
-    if int(text) < 1:
-        raise ValueError(text)
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} will not do. Give a whole number from 1 up.")
     return int(text)
+
+
+def folder(text: str) -> Path:
+    for path in (Path(text), *Path(text).parents):
+        if os.path.lexists(path) and not os.path.isdir(path):
+            raise argparse.ArgumentTypeError(f"{path} is a file. Name a folder instead.")
+    return Path(text)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -10,7 +10,7 @@ def release(assignments: list[str], out: Path) -> int:
     from bellmark.release import run
 
     course = find_course()
-    run.release(course, assignments or course.assignment_names(), out)
+    run.release(course, _chosen(assignments, course.assignment_names()), out)
     return 0
 
 
@@ -51,7 +51,7 @@ def audit(
 
     course = find_course()
     options = run.Options(parts, seeds, only, verbose, jobs)
-    return 0 if run.audit(course, assignments or course.assignment_names(), options) else 1
+    return 0 if run.audit(course, _chosen(assignments, course.assignment_names()), options) else 1
 
 
 def init(folder: Path) -> int:
@@ -68,8 +68,15 @@ def new_part(name: str) -> int:
 
     for path in start_part(name):
         print(path)
-    print(f'Add "{name}" to `parts` in an assignment\'s TOML, then run `bellmark audit`.')
+    print(f"The part works as it stands: try `bellmark audit {name}` or `bellmark release {name}`.")
+    print("docs/authoring.md shows how to make it your own.")
     return 0
+
+
+def _chosen(asked: list[str], every: list[str]) -> list[str]:
+    if not every:
+        raise UserError("The course has no assignment. Start one with `bellmark new-part NAME`.")
+    return list(dict.fromkeys(asked or every))
 
 
 def _prepare(assignment: str, *inputs: Path | None) -> tuple[Path, list[Path]]:

@@ -1,9 +1,11 @@
 """A course on disk: where it is, and what its TOML files say."""
 
 import keyword
+import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import msgspec
 import tomli
@@ -117,9 +119,14 @@ class Course:
 
     def toml(self, relative: str, shape: type[T]) -> T:
         try:
-            return msgspec.convert(tomli.loads(self.text(relative)), shape)
-        except (tomli.TOMLDecodeError, msgspec.ValidationError) as error:
-            raise UserError(f"{relative}: {error}. Correct it and try again.") from None
+            data = tomli.loads(self.text(relative))
+            return msgspec.convert(data, shape)
+        except tomli.TOMLDecodeError as error:
+            curly = re.search("[\u2018\u2019\u201c\u201d]", error.doc.split("\n")[error.lineno - 1])
+            remedy = 'Retype its curly quotes as plain ones (")' if curly else "Correct it"
+            raise UserError(f"{relative}: {error}. {remedy} and try again.") from None
+        except msgspec.ValidationError as error:
+            raise UserError(f"{relative}: {_explained(error, data, shape)}") from None
 
     def solution(self, assignment: Assignment, folder: str = "reference") -> dict[str, bytes]:
         """The files of a solution. Those that the folder lacks are the reference's."""
@@ -127,6 +134,20 @@ class Course:
         if folder != "reference":
             files |= {p.name: p.read_bytes() for p in (self.root / folder).glob("*.py")}
         return files
+
+
+def _explained(error: msgspec.ValidationError, data: dict[str, Any], shape: type[Any]) -> str:
+    """Of a bad value in a table such as [points], msgspec does not say which key holds it."""
+    table = found[1] if (found := re.search(r"`\$\.(\w+)\[\.\.\.\]", str(error))) else ""
+    for key, value in data[table].items() if table else ():
+        try:
+            msgspec.convert(value, get_args(shape.__annotations__[table])[1])
+        except msgspec.ValidationError:
+            named = str(error).replace("[...]", f'["{key}"]', 1)
+            if isinstance(value, dict) and value:
+                return f'{named}. Put a name with a dot in quotes: "{key}.{next(iter(value))}".'
+            return f"{named}. Correct it and try again."
+    return f"{error}. Correct it and try again."
 
 
 def is_module_name(name: str) -> bool:
@@ -139,9 +160,18 @@ def bundled_course() -> Course:
     return Course(in_wheel if in_wheel.is_dir() else ENGINE.parents[1])
 
 
+def enclosing_course() -> Course | None:
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        # A course that has lost its course.toml must say so, not give way to the bundled one.
+        has_folders = all((folder / name).is_dir() for name in FOLDERS)
+        if has_folders or (folder / "assignments" / "course.toml").is_file():
+            return Course(folder)
+    return None
+
+
 def find_course() -> Course:
     """The course that the current folder is in, or else the bundled one."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if (folder / "assignments" / "course.toml").is_file():
-            return Course(folder)
+    if course := enclosing_course():
+        return course
+    print("This folder is not inside a course, so the bundled one is used.", file=sys.stderr)
     return bundled_course()

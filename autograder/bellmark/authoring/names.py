@@ -1,0 +1,48 @@
+"""Which names a part can have. It becomes a module that students import, and a folder of checks."""
+
+import keyword
+import re
+import sys
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from bellmark.errors import UserError
+from bellmark.grading.grader import SHIPPED
+
+LONGEST = 40
+IN_THE_COURSE = {"course", "figures", "introduction", "oracles", "shared"}
+IN_THE_ZIPS = {name.removesuffix(".py") for name in SHIPPED}
+RUN_AT_START = {"sitecustomize", "usercustomize"}
+
+
+def check_part_name(name: str, support: list[str]) -> None:
+    if reason := _objection(name, support):
+        words = re.findall("[a-z0-9]+", name.lower().removesuffix(".py"))
+        tidied = "_".join(word for word in words if word != "test")[: LONGEST - 3]
+        options = [tidied, f"my_{tidied}", "my_part"] if tidied else ["my_part"]
+        better = next(option for option in options if not _objection(option, support))
+        raise UserError(
+            f"A part cannot be called {name!r}: {reason}. Try `bellmark new-part {better}`."
+        )
+
+
+def _objection(name: str, support: list[str]) -> str | None:
+    if not re.fullmatch("[a-z][a-z0-9_]*", name) or len(name) > LONGEST:
+        return f"use up to {LONGEST} lower-case letters, digits and _, starting with a letter"
+    if keyword.iskeyword(name):
+        return "it is a Python keyword"
+    if name in {*IN_THE_COURSE, *IN_THE_ZIPS, *support}:
+        return "the course uses that name itself"
+    if name.startswith("test_") or name.endswith("_test"):
+        return "pytest would take the student's file for a test"
+    if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", name):
+        return "Windows allows no file of that name"
+    if name in sys.stdlib_module_names or name in RUN_AT_START or _is_installed(name):
+        return "the student's file would clash with the Python module of that name"
+    return None
+
+
+def _is_installed(name: str) -> bool:
+    # `python -m bellmark` puts the current folder on the path, and nothing there is installed.
+    libraries = [entry for entry in sys.path if Path(entry).resolve() != Path.cwd()]
+    return PathFinder.find_spec(name, libraries) is not None
