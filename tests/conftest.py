@@ -1,10 +1,16 @@
 """Fixtures that more than one folder of tests uses."""
 
+import json
 import shutil
+import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 
-from bellmark.course import bundled_course
+from bellmark.course import FOLDERS, Course, bundled_course
+from bellmark.grading.grader import Grader
+from bellmark.release.sources import write_files
 from bellmark.release.stage import staged_bundle
 
 
@@ -30,3 +36,52 @@ def course():
 @pytest.fixture(scope="session")
 def hw1_bundle(course):
     return staged_bundle(course, "hw1")
+
+
+@pytest.fixture(scope="session")
+def copy_small_course(course):
+    """Makes a course of its own with one quick assignment, `small`, of the part `backups`."""
+
+    def copy(root):
+        for folder in FOLDERS:
+            ignored = shutil.ignore_patterns("__pycache__", "hw?.toml")
+            shutil.copytree(course.root / folder, root / folder, ignore=ignored)
+        small = 'parts = ["backups"]\n[limits]\ncheck_seconds = 1\nmemory_mb = 64\n'
+        (root / "assignments/small.toml").write_text(small, encoding="utf-8")
+        return Course(root)
+
+    return copy
+
+
+@pytest.fixture(scope="session")
+def small_course(copy_small_course, tmp_path_factory):
+    """Shared, so never edit it."""
+    return copy_small_course(tmp_path_factory.mktemp("small"))
+
+
+@pytest.fixture(scope="session")
+def edited():
+    """`edited(files, "rtdp.py", old, new)`: the files, with that text replaced."""
+
+    def edit(files, name, old, new):
+        assert old.encode() in files[name]
+        return files | {name: files[name].replace(old.encode(), new.encode())}
+
+    return edit
+
+
+@pytest.fixture
+def grade(tmp_path):
+    """`grade(bundle, files)`: the results of an isolated grade, read back as strict JSON."""
+
+    def run(bundle, files, metadata=None, secrets=()):
+        folder = Path(tempfile.mkdtemp(dir=tmp_path))
+        (folder / "submission").mkdir()
+        write_files(files, folder / "submission")
+        with Grader(bundle, isolation=sys.platform == "linux", secrets=secrets) as grader:
+            grader.grade(folder / "submission", folder / "out", metadata)
+        text = (folder / "out/results.json").read_text(encoding="utf-8")
+        assert "\\u0000" not in text
+        return json.loads(text, parse_constant=pytest.fail)
+
+    return run

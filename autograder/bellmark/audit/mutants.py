@@ -54,15 +54,19 @@ def mutants(course: Course, part: str) -> list[Mutant]:
 
 
 def _behaviour(source: str) -> str | None:
-    """The code without its type annotations, or None if it is not Python."""
+    """The code without its signatures and annotations, or None if it is not Python.
+
+    cosmic-ray takes the `*` and `|` in those for arithmetic.
+    """
     try:
         tree = ast.parse(source)
     except SyntaxError:
         return None
     for node in ast.walk(tree):
-        for field in ("annotation", "returns"):
-            if hasattr(node, field):
-                setattr(node, field, None)
+        if isinstance(node, ast.FunctionDef):
+            node.args, node.returns = ast.arguments([], [], None, [], [], None, []), None
+        elif isinstance(node, ast.AnnAssign):
+            node.annotation = ast.Constant(None)
     return ast.dump(tree)
 
 

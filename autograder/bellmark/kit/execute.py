@@ -149,7 +149,7 @@ def _describe(error: BaseException, folder: str, foreign: set[str]) -> list[str]
         if file := _students_file(frame.filename, folder, foreign):
             place = [file, str(frame.lineno), frame.name, frame.line or ""]
             break
-    text = str(error)
+    text = "".join(traceback.format_exception_only(error)).partition(": ")[2].strip()
     if isinstance(error, SyntaxError) and (file := _students_file(error.filename, folder, foreign)):
         place, text = [file, str(error.lineno), "", (error.text or "").strip()], error.msg
     text = text[:1000].replace(str(Path(folder, "_"))[:-1], "")

@@ -30,8 +30,8 @@ def release(course: Course, names: list[str], out: Path) -> None:
 
 
 def _build(course: Course, assignment: Assignment, drafts: Path) -> tuple[Path, Path]:
-    _check_pointers(course, assignment)
     bundle = staged_bundle(course, assignment.name)
+    _check_pointers(course, assignment)
     student_zip = drafts / f"{assignment.name}-student.zip"
     grader_zip = drafts / f"{assignment.name}-autograder.zip"
     paths = [p for p in bundle.rglob("*") if p.is_file() and p.parent.name != "__pycache__"]

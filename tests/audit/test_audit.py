@@ -1,0 +1,101 @@
+"""The audit of a part whose checks are sound, and of one where each kind of miss is planted."""
+
+import shutil
+
+import pytest
+
+from bellmark.audit.mutants import mutants
+from bellmark.audit.run import Options, audit
+from bellmark.release.sources import write_files
+
+HEADER = b"""
+from gradescope_utils.autograder_utils.decorators import number, tags, weight
+"""
+CHECK = """
+@number({number})
+@weight(1)
+@tags("size")
+def test_{number}(student):
+    "A title."
+    x = {x}
+    student.expect(student.call("size", x), abs(x), "Wrong.")
+"""
+PROBE = b"""
+@tags("size")
+def sizes(student):
+    return [student.call("size", x) for x in (-3, 2)]
+"""
+MISTAKE = '[[mistake]]\nid = "{}"\nsays = "Wrong."\nsee = "Size"\nedits = [["{}", "{}"]]\n'
+EQUIVALENT = """[[equivalent]]
+lines = ["return -x if x <= 0 else x", "return -x if x < 1 else x"]
+why = "Minus zero is zero."
+"""
+NEGATIVE, POSITIVE = "-student.random.randint(2, 9**9)", "student.random.randint(2, 9**9)"
+
+
+def checks(*inputs):
+    return HEADER + "".join(CHECK.format(number=n, x=x) for n, x in enumerate(inputs, 1)).encode()
+
+
+@pytest.fixture
+def tiny(copy_small_course, tmp_path):
+    course = copy_small_course(tmp_path)
+    shutil.rmtree(tmp_path / "reference/correct")
+    files = {
+        "assignments/tiny.toml": b'parts = ["size"]',
+        "assignments/size/part.toml": b"[uses]\nsize = []",
+        "assignments/size/handout.md": b"# Size",
+        "assignments/size/test_public.py": checks(NEGATIVE, POSITIVE, NEGATIVE, POSITIVE, -1),
+        "assignments/size/probes.py": HEADER + PROBE,
+        "student_template/size.py": b"def size(x: int | None):\n    raise NotImplementedError",
+        "reference/size.py": b"def size(x: int | None):\n    return -x if x < 0 else x\n",
+        "reference/correct/builtin/size.py": b"size = abs",
+        "reference/equivalent/size.toml": EQUIVALENT.encode(),
+        "reference/mistakes/size.toml": (
+            MISTAKE.format("keeps-sign", "-x", "x") + MISTAKE.format("negates", "else x", "else -x")
+        ).encode(),
+    }
+    write_files(files, tmp_path)
+    return course
+
+
+def test_mutants_leave_annotations_alone(tiny):
+    lines = [mutant.line for mutant in mutants(tiny, "size")]
+    assert "return -x if x > 0 else x" in lines
+    assert all(line.startswith("return") for line in lines)
+
+
+def test_sound_checks_are_clean(tiny, capsys):
+    assert audit(tiny, ["tiny"], Options(seeds=2, jobs=1))
+    printed = capsys.readouterr().out
+    assert printed.splitlines()[2].split()[:4] == ["size", "2/2", "2/2", "2/2"]
+    assert "Code that looks up the public answers earns 1 of 5." in printed
+
+
+def test_every_kind_of_miss_is_reported(tiny, capsys):
+    cannot_fail = checks(5, 5, 5).replace(b"abs(x)", b"student.call('size', x)", 1)
+    files = {
+        "assignments/size/test_public.py": cannot_fail,
+        "reference/correct/wrong/size.py": b"def size(x): return 0",
+        "reference/equivalent/size.toml": b'[[equivalent]]\nlines = ["gone"]\nwhy = "Stale."',
+        "reference/mistakes/size.toml": (
+            MISTAKE.format("keeps-sign", "-x", "x")
+            + MISTAKE.format("negates", "else x", "else -x")
+            + MISTAKE.format("negates-too", "else x", "else 0 - x")
+        ).encode(),
+    }
+    write_files(files, tiny.root)
+    assert not audit(tiny, ["tiny"], Options(seeds=1, jobs=1))
+    printed = capsys.readouterr().out
+    for miss in [
+        "The mistake size/keeps-sign loses no points",
+        "Left out, size/negates is called size/negates-too",
+        "Under 85% of the mistakes fail a public check",
+        "Under 90% of the mistakes are named",
+        "A mutant survives",
+        "lists a line that is no surviving mutant",
+        "reference/correct/wrong is correct but fails size.test_2",
+        "Code that looks up the public answers earns too much",
+        "size.test_1 catches nothing",
+    ]:
+        assert miss in printed

@@ -1,0 +1,106 @@
+"""When the grader itself fails, the result says so. And `run_autograder`, as Gradescope runs it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from bellmark.grading import grader
+from bellmark.release.sources import write_files
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
+
+
+def assert_fault(results):
+    assert results["extra_data"]["status"] == "grader_fault"
+    assert "not your fault" in results["output"]
+    assert len(results["tests"]) == 15
+
+
+@pytest.fixture
+def autograder(small_bundle, tmp_path):
+    """Lays a submission out as Gradescope does, and starts run_autograder on it."""
+
+    def start(files, python=Path(sys.executable).parent, policy=None, metadata=None):
+        shutil.copytree(small_bundle, tmp_path / "source")
+        shutil.copy(small_bundle / "run_autograder", tmp_path)
+        write_files(files, tmp_path / "submission")
+        if policy:
+            settings = json.loads((small_bundle / "settings.json").read_bytes()) | {
+                "policy": policy
+            }
+            written = {"source/settings.json": settings, "submission_metadata.json": metadata}
+            write_files({n: json.dumps(data).encode() for n, data in written.items()}, tmp_path)
+        environment = os.environ | {"PATH": f"{python}:/usr/bin:/bin"}
+        return subprocess.Popen(["bash", tmp_path / "run_autograder"], env=environment)
+
+    start.results = lambda: json.loads((tmp_path / "results/results.json").read_bytes())
+    return start
+
+
+def test_an_error_in_the_engine_is_no_earned_zero(
+    grade, small_bundle, small_reference, monkeypatch
+):
+    monkeypatch.setattr(grader, "take_in", lambda *_: 1 / 0)
+    results = grade(small_bundle, small_reference)
+    assert_fault(results)
+    assert "ZeroDivisionError" in results["extra_data"]["traceback"]
+    assert "ZeroDivisionError" not in results["output"]
+
+
+def test_an_error_in_a_check_spares_the_other_rows(grade, small_bundle, small_reference, tmp_path):
+    bundle = shutil.copytree(small_bundle, tmp_path / "bundle")
+    (bundle / "checks/expected.json").write_text("{}", encoding="utf-8")
+    results = grade(bundle, small_reference)
+    assert_fault(results)
+    assert "KeyError" in results["tests"][0]["extra_data"]["traceback"]
+    assert results["tests"][-1]["status"] == "passed"
+
+
+def test_a_submission_past_a_limit_is_an_earned_zero(grade, small_bundle, small_reference):
+    results = grade(small_bundle, {"a/" * 60 + "backups.py": small_reference["backups.py"]})
+    assert (results["score"], results["extra_data"]["status"]) == (0, "refused")
+
+
+@linux_only
+def test_run_autograder_gives_what_bellmark_grade_gives(autograder, grade, small_bundle, with_mean):
+    wrong = with_mean("return sum(targets)")
+    assert autograder(wrong).wait() == 0
+    assert autograder.results() == grade(small_bundle, wrong)
+
+
+@linux_only
+def test_run_autograder_applies_the_late_penalty(autograder, small_reference):
+    metadata = {
+        "created_at": "2027-02-02T10:00:00-08:00",
+        "assignment": {"due_date": "2027-02-02T09:00:00-08:00"},
+    }
+    autograder(small_reference, policy={"late": {"percent_per_day": 50}}, metadata=metadata).wait()
+    assert autograder.results()["score"] == 9
+
+
+@linux_only
+def test_a_result_remains_if_python_never_starts(autograder, small_reference, tmp_path):
+    write_files({"broken/python3": b"#!/bin/sh\nexit 1\n"}, tmp_path)
+    (tmp_path / "broken/python3").chmod(0o755)
+    assert autograder(small_reference, python=tmp_path / "broken").wait() == 1
+    assert_fault(autograder.results())
+
+
+@linux_only
+def test_a_killed_grader_leaves_a_result_and_no_process(autograder, with_mean):
+    process = autograder(with_mean("import time; time.sleep(30)"))
+    while len(started := psutil.Process(process.pid).children(recursive=True)) < 3:
+        assert process.poll() is None
+        time.sleep(0.02)
+    process.kill()
+    process.wait()
+    assert_fault(autograder.results())
+    _, alive = psutil.wait_procs(started, timeout=5)
+    assert [p for p in alive if p.status() != psutil.STATUS_ZOMBIE] == []

@@ -1,0 +1,57 @@
+"""Whatever a worker sends, a check gets plain results or a Failure that fits on a screen."""
+
+from contextlib import suppress
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bellmark.kit.failure import Failure
+from bellmark.kit.manifest import Check
+from bellmark.kit.student import Hosted, Student
+from bellmark.kit.verdict import Hint, Verdict
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+leaves = st.sampled_from([None, True, 0, 1, -1, 2.5, "", "step", np.ones(2), np.ones((2, 2), int)])
+junk = st.recursive(leaves, lambda inner: st.lists(inner, max_size=4), max_leaves=8)
+changes = junk | st.lists(st.tuples(st.integers(-1, 1), leaves).map(list), max_size=2)
+errors = st.none() | junk | st.lists(st.sampled_from(["", "x", "<module>"]), min_size=6, max_size=6)
+fields = {"results": junk, "changed": junk, "error": errors, "arrays": changes}
+messages = junk | st.tuples(st.integers(-1, 1), leaves, junk, changes).map(list)
+
+
+class Counter(Hosted):
+    def stand_in(self):
+        return print
+
+    def on_step(self, amount):
+        return amount
+
+
+@seeded
+@given(asked=st.lists(messages, max_size=3), reply=junk | st.fixed_dictionaries(fields))
+def test_no_reply_breaks_the_check(asked, reply):
+    def runner(request, answer):
+        for message in asked:
+            answer(message)
+        return reply
+
+    q = np.zeros(2)
+    with suppress(Failure):
+        assert len(Student(runner, {"f": "m"}, [], "seed").repeat(2, "f", Counter(), q)) == 2
+    assert (q.shape, q.dtype) == ((2,), np.float64)
+
+
+@seeded
+@given(text=st.text(st.sampled_from("a <\n\0\x1b\u202e\ud800")), times=st.integers(1, 500))
+def test_any_message_is_printable_and_fits_in_25_lines(text, times):
+    long = text * times
+    failure = Failure(
+        long, **dict.fromkeys(["Call", "Given", "Before", "Expected"], long), Yours="7"
+    )
+    check = Check("part", "test_it", "1.1", "Title", 1, "f", False, "visible")
+    verdict = Verdict(check, failure, {}, Hint("id", "word " * 40, "See"), "fix " * 30, True)
+    lines = f"{verdict.heading()}\n\n{verdict.explanation()}".split("\n")
+    assert len(lines) <= 25
+    assert all(line.isprintable() and len(line) <= 100 for line in lines)
+    assert "Yours     7" in lines
