@@ -1,9 +1,11 @@
 """A course on disk: where it is, and what its TOML files say."""
 
+import ast
 import keyword
 import re
 import sys
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
@@ -68,7 +70,18 @@ class Course:
 
     @property
     def file(self) -> CourseFile:
-        return self.toml("assignments/course.toml", CourseFile)
+        where = "assignments/course.toml"
+        file = self.toml(where, CourseFile)
+        for name in (*file.support, *file.preload):
+            package = name.partition(".")[0]
+            path = self.root.joinpath("student_template", *name.split("."))
+            if package in file.support:
+                found = path.is_dir() or path.with_suffix(".py").is_file()
+            else:
+                found = is_module_name(package) and find_spec(package) is not None
+            if not found:
+                raise UserError(f"{where}: there is no module {name!r}. Correct its name.")
+        return file
 
     def assignment_names(self) -> list[str]:
         files = (self.root / "assignments").glob("*.toml")
@@ -113,7 +126,12 @@ class Course:
 
     def text(self, relative: str) -> str:
         try:
-            return self.read(relative).decode("utf-8-sig").replace("\r\n", "\n")
+            text = self.read(relative).decode("utf-8-sig").replace("\r\n", "\n")
+            if relative.endswith(".py"):  # here, or whatever reads it next would take the blame
+                ast.parse(text)
+            return text
+        except SyntaxError as error:
+            raise UserError(f"{relative}, line {error.lineno}: {error.msg}. Correct it.") from None
         except UnicodeDecodeError:
             raise UserError(f"{relative} is not UTF-8 text. Save it again as UTF-8.") from None
 
@@ -138,6 +156,8 @@ class Course:
 
 def _explained(error: msgspec.ValidationError, data: dict[str, Any], shape: type[Any]) -> str:
     """Of a bad value in a table such as [points], msgspec does not say which key holds it."""
+    page = "running-the-course" if shape is AssignmentFile else "check-reference"
+    remedy = f"Correct it: docs/{page}.md lists the keys and their values."
     table = found[1] if (found := re.search(r"`\$\.(\w+)\[\.\.\.\]", str(error))) else ""
     for key, value in data[table].items() if table else ():
         try:
@@ -146,8 +166,8 @@ def _explained(error: msgspec.ValidationError, data: dict[str, Any], shape: type
             named = str(error).replace("[...]", f'["{key}"]', 1)
             if isinstance(value, dict) and value:
                 return f'{named}. Put a name with a dot in quotes: "{key}.{next(iter(value))}".'
-            return f"{named}. Correct it and try again."
-    return f"{error}. Correct it and try again."
+            return f"{named}. {remedy}"
+    return f"{error}. {remedy}"
 
 
 def is_module_name(name: str) -> bool:

@@ -1,0 +1,92 @@
+"""Help, and what the commands say to an instructor's slips. An uncaught exception fails a test."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from bellmark.cli import parser
+
+
+def test_every_command_has_an_example_that_parses(desk):
+    verbs = re.findall(r"^    ([a-z-]+)", desk.run("--help"), re.MULTILINE)
+    assert {"release", "grade", "grade-class", "audit", "init", "new-part"} <= set(verbs)
+    for verb in verbs:
+        example = shlex.split(desk.run(verb, "--help").partition("example: bellmark")[2])
+        assert example[0] == verb
+        parser().parse_args(example)
+
+
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        ("release hw9", "Choose from: demo, hw1"),
+        ("grade demo nowhere.zip --out graded", "nowhere.zip does not exist"),
+        ("grade demo reference --out graded --metadata m.json", "m.json does not exist"),
+        ("grade-class demo nowhere --out graded", "nowhere does not exist"),
+        ("grade demo reference --out README.md", "README.md is a file. Name a folder"),
+        ("grade-class demo reference --out README.md/sub", "README.md is a file. Name a folder"),
+        ("release demo --out README.md", "README.md is a file. Name a folder"),
+        ("init README.md", "README.md is a file. Name a folder"),
+        ("audit demo --part dmeo", "Try: demo"),
+        ("audit demo --jobs 0", "a whole number from 1 up"),
+    ],
+)
+def test_a_bad_argument_changes_nothing(own, command, said):
+    before = own.files()
+    assert said in own.refused(*command.split())
+    assert own.files() == before
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "assignments/course.toml",
+        "assignments/demo/handout.md",
+        "assignments/demo/test_public.py",
+        "reference/demo.py",
+        "student_template/demo.py",
+    ],
+)
+def test_a_missing_file_is_named(own, path):
+    Path(path).unlink()
+    assert re.search(f"{path} is missing.* Add it", own.refused("release", "demo"))
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "said"),
+    [
+        ("assignments/demo.toml", '["demo"]', '["dmeo"]', "no part is named 'dmeo'"),
+        ("assignments/course.toml", 'support = ["rl_lab"', 'support = ["lab"', "no module 'lab'"),
+        ("assignments/course.toml", "rl_lab.remote", "rl_lab.remot", "no module 'rl_lab.remot'"),
+        ("assignments/demo/handout.md", "# Demo", "Demo", "has no title"),
+        ("assignments/demo/test_hidden.py", "(30, 0):", "(30, 0)", "cannot be imported"),
+        ("assignments/demo/test_hidden.py", "@number(2)", "@number(1)", "needs @number"),
+        ("assignments/demo/test_public.py", '@tags("demo_mean")', "", "needs @tags"),
+        ("assignments/demo/probes.py", "cases = ", "cases = typo + ", "Correct the probe"),
+        ("reference/demo.py", "if not values:", "if not values", "line 2"),
+        ("student_template/demo.py", "(values:", "(numbers:", "Make them the same"),
+        ("reference/mistakes/demo.toml", 'see = "The mean"', 'see = "Mean"', "not a heading"),
+    ],
+)
+def test_a_broken_file_is_named(own, path, old, new, said):
+    own.edit(path, old, new)
+    message = own.refused("release", "demo")
+    assert path in message
+    assert said in message
+    assert "Traceback" not in message
+
+
+def test_a_check_that_crashes_is_named_with_its_error(own):
+    own.edit("assignments/demo/test_hidden.py", "fmean(values)", "fmaen(values)")
+    message = own.refused("release", "demo")
+    assert "demo.test_mean_of_many_or_none" in message
+    assert "name 'fmaen' is not defined" in message
+
+
+def test_a_course_without_assignments_says_how_to_start(own):
+    for name in Path("assignments").glob("*.toml"):
+        if name.stem != "course":
+            name.unlink()
+    assert "bellmark new-part" in own.refused("audit")

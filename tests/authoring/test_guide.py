@@ -1,0 +1,42 @@
+"""docs/authoring.md, followed to the letter."""
+
+import json
+import re
+import shlex
+import zipfile
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+
+def test_the_guide_ends_in_a_released_and_audited_sarsa(desk, course, monkeypatch):
+    guide = course.text("docs/authoring.md")
+    assert len(guide.splitlines()) < 150
+    printed, paragraph = "", ""
+    for token in MarkdownIt().parse(guide):
+        if token.type == "inline":
+            paragraph = token.content
+        elif token.type == "fence" and token.info == "sh":
+            for program, *arguments in map(shlex.split, token.content.splitlines()):
+                if program == "cd":
+                    monkeypatch.chdir(*arguments)
+                else:
+                    assert program == "bellmark"
+                    one_core = ["--jobs", 1] * (arguments[0] == "audit")
+                    printed += desk.run(*arguments, *one_core)
+        elif token.type == "fence":
+            desk.write(re.search(r"Write\s`(\S+)`:$", paragraph)[1], token.content)
+    assert "No misses." in printed
+    assert "sarsa: the reference scores 10 of 10, and the stubs 0." in printed
+    with zipfile.ZipFile("dist/sarsa/sarsa-student.zip") as archive:
+        assert b"def sarsa(" in archive.read("sarsa.py")
+
+    # Q-learning handed in as SARSA shares no text with the catalogued mistake.
+    Path("work").mkdir()
+    for name in ("backups.py", "q_learning.py"):
+        desk.write(f"work/{name}", desk.read(f"reference/{name}"))
+    desk.write("work/sarsa.py", "from q_learning import q_learning as sarsa")
+    desk.run("grade", "sarsa", "work", "--out", "graded")
+    first = json.loads(desk.read("graded/results.json"))["tests"][0]
+    assert first["score"] == 0
+    assert first["extra_data"]["mistake"] == "sarsa/best-next-action"
