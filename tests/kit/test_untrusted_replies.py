@@ -55,3 +55,10 @@ def test_any_message_is_printable_and_fits_in_25_lines(text, times):
     assert len(lines) <= 25
     assert all(line.isprintable() and len(line) <= 100 for line in lines)
     assert "Yours     7" in lines
+
+
+def test_a_list_that_the_code_changed_reaches_the_check():
+    reply = {"results": [None], "changed": [[2, 1]], "error": None, "arrays": []}
+    student = Student(lambda request, ask: reply, {"flip": "part"}, [], "seed")
+    student.call("flip", [1, 2])
+    assert student.changed == [[2, 1]]

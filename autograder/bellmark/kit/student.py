@@ -52,6 +52,7 @@ class Student:
     recording: bool = False
     reimport: bool = False  # before every call, so that no state is left from the last
     scores: dict[str, float] = field(default_factory=dict)  # for the leaderboard
+    note: str = ""  # shown to the student if the check passes
     changed: list[Any] = field(default_factory=list)  # the last call's altered lists and dicts
     calls: int = 0
     drew: bool = False
@@ -114,7 +115,8 @@ class Student:
         if isinstance(host.ended, Failure):
             raise host.ended
         match reply:
-            case {"results": list(results), "changed": list(self.changed), "error": error}:
+            case {"results": list(results), "changed": list(changed), "error": error}:
+                self.changed = changed
                 copy_back(reply.get("arrays"), arrays)
             case _:
                 raise garbled()
