@@ -65,6 +65,10 @@ def test_mutants_leave_annotations_alone(tiny):
     assert all(line.startswith("return") for line in lines)
 
 
+def test_a_function_that_carries_no_points_has_no_mutants(tiny):
+    assert mutants(tiny, "size", ungraded={"size"}) == []
+
+
 def test_sound_checks_are_clean(tiny, capsys):
     assert audit(tiny, ["tiny"], Options(seeds=2, jobs=1))
     printed = capsys.readouterr().out

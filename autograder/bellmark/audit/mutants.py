@@ -1,6 +1,7 @@
 """Machine-made mutants of the reference, and the record of those that change nothing."""
 
 import ast
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
 from typing import Annotated, Literal
@@ -36,10 +37,10 @@ def equivalent_lines(course: Course, part: str) -> set[str]:
     return {line for entry in course.toml(where, EquivalentFile).equivalent for line in entry.lines}
 
 
-def mutants(course: Course, part: str) -> list[Mutant]:
-    """Every distinct mutant that cosmic-ray's operators make of the part's running code."""
+def mutants(course: Course, part: str, ungraded: Collection[str] = ()) -> list[Mutant]:
+    """Every distinct mutant that cosmic-ray's operators make of the part's graded code."""
     source = course.text(f"reference/{part}.py")
-    seen, found = {_behaviour(source)}, []
+    seen, found = {_behaviour(source, ungraded)}, []
     for name in sorted(operator_names()):
         operator = get_operator(name)
         if operator.arguments():  # these need to be told which variable to replace
@@ -47,14 +48,14 @@ def mutants(course: Course, part: str) -> list[Mutant]:
         for occurrence in count():
             if (mutated := mutate_code(source, operator(), occurrence)) is None:
                 break
-            if (behaviour := _behaviour(mutated)) and behaviour not in seen:
+            if (behaviour := _behaviour(mutated, ungraded)) and behaviour not in seen:
                 seen.add(behaviour)
                 found.append(Mutant(part, _changed_line(source, mutated), mutated.encode()))
     return found
 
 
-def _behaviour(source: str) -> str | None:
-    """The code without its signatures and annotations, or None if it is not Python.
+def _behaviour(source: str, ungraded: Collection[str]) -> str | None:
+    """The graded code without its signatures and annotations, or None if it is not Python.
 
     cosmic-ray takes the `*` and `|` in those for arithmetic.
     """
@@ -62,6 +63,7 @@ def _behaviour(source: str) -> str | None:
         tree = ast.parse(source)
     except SyntaxError:
         return None
+    tree.body = [node for node in tree.body if getattr(node, "name", "") not in ungraded]
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef):
             node.args, node.returns = ast.arguments([], [], None, [], [], None, []), None

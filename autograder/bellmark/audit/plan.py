@@ -45,8 +45,10 @@ class Plan:
                 yield Entry(mistake.id, [part], future)
 
     def mutants(self) -> Iterator[Entry]:
+        # No mutant can lose points in a subject whose checks carry none.
+        ungraded = {c.subject for c in self.checks} - {c.subject for c in self.checks if c.points}
         for part in self.parts:
-            for mutant in mutants(self.course, part):
+            for mutant in mutants(self.course, part, ungraded):
                 files = self.reference | {f"{part}.py": mutant.source}
                 future = self.pool.submit(trials.grade_until_caught, files, self._reach(part))
                 yield Entry(mutant.line, [part], future)

@@ -51,7 +51,7 @@ def grade_until_caught(files: Files, checks: list[Check]) -> Trial:
     trial = Trial()
     with current_grader().judging(files) as judge:
         for check in checks:
-            if not trial.loss:
+            if check.points and not trial.loss:
                 trial.add(judge.verdict(check))
     return trial
 

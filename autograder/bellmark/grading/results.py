@@ -95,7 +95,7 @@ def _summary(verdicts: Sequence[Verdict]) -> list[str]:
     visible = [verdict for verdict in verdicts if verdict.check.visibility == "visible"]
     earned, most = sum(v.score for v in visible), sum(v.check.points for v in visible)
     lines = [f"The checks shown here give you {earned:g} of {most:g} points."]
-    if first := next((verdict for verdict in visible if verdict.failure), None):
+    if first := next((verdict for verdict in visible if verdict.costs_points), None):
         lines.append(f"Start with {first.check.number}: {first.check.title}.")
     for visibility, when in WHEN_SHOWN.items():
         if points := sum(v.check.points for v in verdicts if v.check.visibility == visibility):

@@ -101,7 +101,11 @@ class Judge:
                     verdict.failure = Failure(FAULT, "fault")
                     verdict.traceback = traceback.format_exc()
                 calls += student.calls
-                verdict.scores = student.scores
+                # Only the last run counts, and only if it passed.
+                verdict.scores, verdict.note = (
+                    {} if verdict.failure else student.scores,
+                    student.note,
+                )
                 if self.recording and student.answers:
                     self.answers.setdefault(seed, {})[check.id] = student.answers
                 if verdict.failure or not student.drew:

@@ -14,6 +14,7 @@ from bellmark.kit.manifest import Manifest, read_json
 from bellmark.kit.verdict import Verdict
 
 NOT_STARTED = "not started"
+OPTIONAL = "optional"  # not started, and worth no points
 
 
 class Checks:
@@ -49,6 +50,8 @@ class Checks:
         verdict = self.by_node[pyfuncitem.nodeid] = self.judge.explained(check)
         if failure is None:
             return True
+        if _state(verdict) == OPTIONAL:
+            pytest.skip(failure.headline)
         if failure.kind == "raised" and error and pyfuncitem.config.getoption("usepdb"):
             raise error
         text = f"{verdict.heading()}\n\n{verdict.explanation()}\n{verdict.traceback}"
@@ -75,13 +78,15 @@ class Checks:
             for verdict in verdicts:
                 if verdict.check.part == part.name:
                     yield f"  {_state(verdict):<12}{verdict.heading()}"
+                    if verdict.note and not verdict.failure:
+                        yield f"  {'':<12}{verdict.note}"
         earned, most = sum(v.score for v in verdicts), sum(v.check.points for v in verdicts)
         hidden = sum(part.hidden_points for part in parts)
         yield ""
         yield f"Public checks: {earned:g} / {most:g}."
         if hidden:
             yield f"Hidden checks of the same rules carry another {hidden:g} points on Gradescope."
-        first = next((v for v in verdicts if v.failure), None)
+        first = next((v for v in verdicts if v.costs_points), None)
         if first and first.failure:
             reason = f" ({first.failure.headline})" if _state(first) == NOT_STARTED else "."
             yield f"Start with {first.check.number}{reason}"
@@ -94,4 +99,6 @@ def _check_id(item: pytest.Item) -> str:
 def _state(verdict: Verdict) -> str:
     if verdict.failure is None:
         return "ok"
-    return NOT_STARTED if verdict.failure.kind == NOT_STARTED else "FAILED"
+    if verdict.failure.kind != NOT_STARTED:
+        return "FAILED"
+    return NOT_STARTED if verdict.check.points else OPTIONAL

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from bellmark.kit.failure import Failure, labelled
 from bellmark.kit.manifest import Check
 
+OPTIONAL = "This check is optional: it carries no points."
+
 
 @dataclass(frozen=True)
 class Hint:
@@ -18,6 +20,7 @@ class Verdict:
     check: Check
     failure: Failure | None = None
     scores: dict[str, float] = field(default_factory=dict)
+    note: str = ""
     hint: Hint | None = None
     fix_first: str = ""
     unshipped: bool = False  # it passed on the student's own inputs, and failed on the grader's
@@ -27,6 +30,10 @@ class Verdict:
     def score(self) -> float:
         return 0 if self.failure else self.check.points
 
+    @property
+    def costs_points(self) -> bool:
+        return self.score < self.check.points
+
     def heading(self) -> str:
         points = f"{self.score:>4g} / {self.check.points:<4g}"
         return f"{self.check.number:<5} {points} {self.check.title}"
@@ -34,8 +41,10 @@ class Verdict:
     def explanation(self) -> str:
         """The same text on the student's machine and on Gradescope."""
         if self.failure is None:
-            return ""
+            return self.note
         lines = self.failure.lines()
+        if not self.check.points:
+            lines.append(OPTIONAL)
         if self.failure.kind == "not started":
             return "\n".join(lines)
         if self.hint:
@@ -45,7 +54,9 @@ class Verdict:
         lines += labelled("First", self.fix_first, 2)
         rerun = f"pytest checks/{self.check.part}"
         if self.check.hidden:
-            rerun += "   (this check is hidden, so try the input above by hand)"
+            rerun += "   (this check is hidden, so try the input above by hand)" * bool(
+                self.check.points
+            )
         else:
             rerun += f"/test_public.py::{self.check.name}"
         if self.unshipped:
