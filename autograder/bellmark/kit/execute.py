@@ -96,7 +96,7 @@ def execute(request: Request, ask: Ask, folder: str) -> dict[str, Any]:
     last_error = None
     try:
         for step in request.steps:
-            reply["results"].append(_perform(step, objects, build))
+            reply["results"].append(perform(step, objects, build))
         for container, before in zip(request.containers, pickles, strict=True):
             if pickle.dumps(container) != before:
                 after = plain(container)
@@ -111,7 +111,7 @@ def execute(request: Request, ask: Ask, folder: str) -> dict[str, Any]:
     return reply
 
 
-def _perform(step: Step, objects: dict[str, Any], build: Callable[[Any], Any]) -> Any:
+def perform(step: Step, objects: dict[str, Any], build: Callable[[Any], Any]) -> Any:
     owner = importlib.import_module(step.module) if step.module else objects[step.label]
     function = getattr(owner, step.name)
     args = [build(arg) for arg in step.args]

@@ -1,0 +1,1 @@
+"""`make bench`. docs/speed.md holds the method and the figures."""

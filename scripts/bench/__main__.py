@@ -1,0 +1,129 @@
+"""Runs the benchmarks and prints their figures. Linux only."""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+
+from bellmark.catalogue import mistakes
+from bellmark.course import bundled_course
+from bellmark.release.sources import Files, write_files
+from bellmark.release.stage import staged_bundle
+from bellmark.release.student import code_files
+from scripts.bench.measure import Command, middle, on_every_core, once, paired, peak_mb
+from scripts.bench.peers import Peers, grader_environment, otter_environment
+
+BELLMARK = Path(sys.executable).with_name("bellmark")
+COURSE = bundled_course()
+HW1 = COURSE.assignment("hw1")
+REFERENCE = COURSE.solution(HW1)
+MISTAKES = [{f"{m.part}.py": m.source} for part in HW1.parts for m in mistakes(COURSE, part)]
+START_UP = b"import gradescope_utils, gymnasium, hypothesis, numpy\ndef test(): assert numpy\n"
+
+
+def placed(files: Files, folder: Path) -> Path:
+    write_files(files, folder)
+    return folder
+
+
+def grade(submission: Path, name: str = "hw1") -> Command:
+    return Command([BELLMARK, "grade", name, submission, "--out", submission.parent / "out"])
+
+
+def one(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
+    correct = placed(REFERENCE, peers.work / "correct")
+    commands = [grade(correct), peers.pytest(correct), peers.otter(correct)]
+    costs = paired(commands, options.rounds)
+    for name, command, cost in zip(["bellmark", "pytest", "otter"], commands, costs, strict=True):
+        yield f"{name}: {cost}, {peak_mb(command):.0f} MB; ours is {costs[0].beside(cost)}"
+    yield f"in the student's own code: {peers.student_seconds(correct):.2f} s CPU"
+    yield f"installed: {grader_environment().mib:.0f} MiB; otter {otter_environment().mib:.0f} MiB"
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    ours, *others = paired(commands, options.rounds)
+    os.sched_setaffinity(0, cores)
+    yield f"on one core: {ours}; {ours.beside(others[0])} of pytest; {ours.beside(others[1])} of otter"
+
+
+def wrong(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
+    correct = grade(placed(REFERENCE, peers.work / "correct"))
+    rights, wrongs = [], []
+    for k, mistake in enumerate(Random(0).sample(MISTAKES, 4 * options.rounds)):
+        rights.append(once(correct))
+        wrongs.append(once(grade(placed(REFERENCE | mistake, peers.work / f"wrong-{k}"))))
+    worst = max(wrongs, key=lambda cost: cost.wall)
+    yield f"{len(wrongs)} mistakes: {middle(wrongs)}; {middle(wrongs).beside(middle(rights))}"
+    yield f"the slowest: {worst}"
+
+
+def whole_class(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
+    """Every third submission has a mistake. No two have the same text."""
+    random, export, out = Random(0), peers.work / "class", peers.work / "graded"
+    folders = [f"reference/correct/{p.name}" for p in COURSE.root.glob("reference/correct/*/")]
+    styles = [REFERENCE, *(COURSE.solution(HW1, f) for f in sorted(folders) if "slow" not in f)]
+    submissions = []
+    for k in range(options.class_size):
+        files = random.choice(styles) if k % 3 else REFERENCE | random.choice(MISTAKES)
+        marked = {name: source + f"\nSTUDENT = {k}\n".encode() for name, source in files.items()}
+        submissions.append(placed(marked, export / f"student-{k}"))
+    ours = once(Command([BELLMARK, "grade-class", "hw1", export, "--out", out]))
+    yield f"{len(submissions)} submissions: {ours}"
+    if not options.no_class_peer:
+        commands = [peers.pytest(submission, may_fail=True) for submission in submissions]
+        theirs = once(lambda: on_every_core(commands))
+        yield f"pytest for each: {theirs}; ours is {ours.beside(theirs)}"
+
+
+def student(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
+    folder = placed(code_files(COURSE, HW1, peers.bundle) | REFERENCE, peers.work / "student")
+    empty = placed({"test_start.py": START_UP}, peers.work / "empty")
+    pytest = str(grader_environment().bin / "pytest")
+    commands = [
+        Command([pytest, "-q", "-p", "no:hypothesispytest"], empty),
+        Command([pytest], folder),
+    ]
+    commands += [Command([pytest, f"checks/{part}"], folder) for part in HW1.parts]
+    start, *costs = paired(commands, options.rounds)
+    yield f"starting pytest and importing: {start}"
+    for name, cost in zip(["all of hw1", *HW1.parts], costs, strict=True):
+        yield f"{name}: {cost.wall - start.wall:+.2f} s wall, {cost.cpu - start.cpu:+.2f} s CPU"
+
+
+def other_commands(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
+    yield f"--help: {paired([Command([BELLMARK, '--help'])], options.rounds)[0]}"
+    cache = {"XDG_CACHE_HOME": str(peers.work / "cache")}
+    release = Command([BELLMARK, "release", "--out", peers.work / "dist"], env=cache)
+    yield f"release, first time: {once(release)}"
+    yield f"release, again: {once(release)}"
+    for name in COURSE.assignment_names():
+        files = COURSE.solution(COURSE.assignment(name), "reference/correct/plain_python")
+        folder = placed(files, peers.work / name)
+        yield f"grade {name}: {paired([grade(folder, name)], options.rounds)[0]}"
+        shutil.unpack_archive(peers.work / "dist" / name / f"{name}-student.zip", folder)
+        write_files(files, folder)
+        for data in sorted(folder.glob("rl_lab/data/*.json")):
+            plot = [sys.executable, "-m", "rl_lab", "plot", data.stem]
+            yield f"plot {data.stem}: {once(Command(plot, folder, {'MPLBACKEND': 'Agg'}))}"
+
+
+def main() -> None:
+    sections = {"one": one, "wrong": wrong, "student": student, "class": whole_class}
+    sections["commands"] = other_commands
+    parser = argparse.ArgumentParser(prog="python -m scripts.bench", description=__doc__)
+    parser.add_argument("--only", action="append", choices=list(sections))
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--class-size", type=int, default=200)
+    parser.add_argument("--no-class-peer", action="store_true", help="time only our own class")
+    options = parser.parse_args()
+    for name in options.only or sections:
+        with tempfile.TemporaryDirectory() as work:
+            print(name)
+            for line in sections[name](Peers(staged_bundle(COURSE, "hw1"), Path(work)), options):
+                print(" ", line, flush=True)
+
+
+main()
