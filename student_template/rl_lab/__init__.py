@@ -3,7 +3,7 @@
 from rl_lab.generated import random_mdp
 from rl_lab.marshmallows import marshmallows, timed_marshmallows
 from rl_lab.mazes import Maze
-from rl_lab.mdp import MDP, Env, MDPEnv, Model, Outcome, Pair, QTable, Sample, Simulator
+from rl_lab.mdp import MDP, Env, MDPEnv, Model, Outcome, Pair, Policy, QTable, Sample, Simulator
 
 __all__ = [
     "MDP",
@@ -13,6 +13,7 @@ __all__ = [
     "Model",
     "Outcome",
     "Pair",
+    "Policy",
     "QTable",
     "Sample",
     "Simulator",

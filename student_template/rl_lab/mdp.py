@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 QTable: TypeAlias = NDArray[np.float64]  # shape (n_states, n_actions)
+Policy: TypeAlias = NDArray[np.int64]  # policy[s] is the action to take in state s
 Pair: TypeAlias = tuple[int, int]  # (s, a)
 Sample: TypeAlias = tuple[int, float, bool]  # (s_next, r, terminated)
 Outcome: TypeAlias = tuple[float, int, float, bool]  # (probability, s_next, r, terminated)
