@@ -1,0 +1,169 @@
+"""What the public checks, the hidden checks and the probes of this part share."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bellmark.kit.failure import Failure
+from bellmark.kit.stats import expect_frequencies
+from bellmark.kit.student import Student
+from bellmark.kit.values import same, show, show_named
+
+from ..policy_evaluation.cases import Stage, episode
+from ..shared.arena import Step
+from ..shared.policies import as_indices, as_policy
+from ..shared.worlds import World, scripted
+
+Table = NDArray[np.float64]
+SETTINGS = {
+    "iterations": 1,
+    "population": 4,
+    "n_elites": 1,
+    "episodes": 1,
+    "alpha": 0.25,
+    "gamma": 1.0,
+}
+
+# Six policies' first two rewards, in two episodes each. With gamma 0.5 the first two are the best.
+# Another wins by the first episode, the last, the undiscounted return or the distance from zero.
+CONTENDERS = [
+    [[4, 0], [4, 0]],
+    [[3, 4], [3, 4]],
+    [[9, 0], [-2, 0]],
+    [[-2, 0], [9, 0]],
+    [[-1, 9], [-1, 9]],
+    [[-9, 0], [-9, 0]],
+]
+
+
+def uniform(n_states: int, n_actions: int) -> Table:
+    return np.full((n_states, n_actions), 1 / n_actions)
+
+
+def shuffled_rows(student: Student, *rows: Sequence[float]) -> Table:
+    return np.array([student.random.sample(row, len(row)) for row in rows], float)
+
+
+def samples(student: Student, table: Table, times: int, rng: Any = None) -> list[list[int]]:
+    drawn = student.repeat(times, "sample_policy", table, rng or student.rng())
+    return [as_policy(policy, table.shape, "The result of sample_policy") for policy in drawn]
+
+
+def expect_row_chances(student: Student, table: Table, times: int) -> None:
+    drawn = samples(student, table.copy(), times)
+    for s, row in enumerate(table.tolist()):
+        expect_frequencies(
+            Counter(policy[s] for policy in drawn),
+            dict(enumerate(row)),
+            f"sample_policy picks the actions of state {s} with the wrong chances.",
+            Given=f"probabilities[{s}] = {show(row)}",
+        )
+
+
+def expect_elites(student: Student, scores: list[float], n_elites: int) -> None:
+    result = student.call("select_elites", scores, n_elites)
+    for changed in student.changed:
+        student.expect(changed, scores, "select_elites changed the scores.")
+    try:
+        chosen = as_indices(result, n_elites, len(scores), "The result of select_elites")
+    except Failure as failure:
+        raise student.failure(failure.headline, Yours=show(result)) from None
+    if len(set(chosen)) < n_elites:
+        raise student.failure("select_elites lists a position twice.", Yours=show(chosen))
+    for i, score in enumerate(scores):
+        if i not in chosen and any(score > scores[j] for j in chosen):
+            headline = f"select_elites leaves out position {i}, and keeps a lower score."
+            raise student.failure(headline, Yours=show(chosen))
+
+
+def refitted(
+    student: Student, table: Table, elites: Sequence[Sequence[int]], alpha: float
+) -> Table:
+    after = table.copy()
+    student.call("refit", after, [np.array(policy, np.int64) for policy in elites], alpha)
+    for changed in student.changed:
+        student.expect(changed, elites, "refit changed the elites.")
+    return after
+
+
+def tour(shape: tuple[int, ...], rewards: Sequence[Sequence[float]]) -> World:
+    """Each episode passes every state, and so shows the whole policy. Later steps pay nothing."""
+    states = range(shape[0])
+    episodes = [episode(states, [*paid, *[0] * (shape[0] - len(paid))]) for paid in rewards]
+    return scripted((shape[0], shape[1]), episodes)
+
+
+@dataclass
+class Generation:
+    """One iteration, as the environment saw it."""
+
+    number: int
+    before: Table
+    after: Table
+    trials: list[list[list[Step]]]  # for each policy, its episodes
+
+    def actions(self) -> list[dict[int, int]]:
+        """Each policy, as far as its episodes show it."""
+        return [{step.s: step.a for run in runs for step in run} for runs in self.trials]
+
+    def policies(self) -> list[list[int]]:
+        """After a tour, which shows them whole."""
+        return [list(shown.values()) for shown in self.actions()]
+
+
+@dataclass
+class Search:
+    """A call of cross_entropy_search. `stage.q` is its table of probabilities."""
+
+    stage: Stage
+    result: Any = None
+
+    def run(self, student: Student, rng: Any = None, **settings: Any) -> "Search":
+        stage = self.stage
+        stage.settings = SETTINGS | settings
+        arguments = {**stage.settings, "rng": rng or student.rng()}
+        self.result = student.call("cross_entropy_search", stage, stage.q, **arguments)
+        stage.expect_finished()
+        return self
+
+    def generations(self) -> list[Generation]:
+        episodes, settings = self.stage.episodes(), self.stage.settings
+        trials = _batches(episodes, settings["episodes"])
+        batches = _batches(trials, settings["population"])
+        ends = [*(batch[0][0][0].q for batch in batches[1:]), self.stage.q]
+        starts = [self.stage.first_q, *ends]
+        return [Generation(k + 1, starts[k], ends[k], batch) for k, batch in enumerate(batches)]
+
+    def failure(self, headline: str, **details: str) -> Failure:
+        return Failure(headline, Given=show_named(**self.stage.settings), **details)
+
+    def expect_order(self) -> None:
+        """Each policy keeps its actions, and the table waits for the end of the iteration."""
+        for generation in self.generations():
+            where = f"In iteration {generation.number},"
+            for runs, shown in zip(generation.trials, generation.actions(), strict=True):
+                for step in (step for run in runs for step in run):
+                    if step.a != shown[step.s]:
+                        raise self.failure(
+                            f"{where} the episodes of one policy disagree about state {step.s}.",
+                            Yours=f"action {step.a} in episode {step.episode + 1}, "
+                            f"and later action {shown[step.s]}",
+                        )
+                    if (step.q != generation.before).any() and not same(step.q, generation.before):
+                        raise self.failure(
+                            f"{where} probabilities changed before every policy was scored.",
+                            Expected=show(generation.before),
+                            Yours=f"{show(step.q)} in episode {step.episode + 1}",
+                        )
+
+
+def _batches(items: list[Any], size: int) -> list[list[Any]]:
+    return [items[i : i + size] for i in range(0, len(items), size)]
+
+
+def touring(table: Table, rewards: Sequence[Sequence[float]], *, strict: bool = False) -> Search:
+    return Search(Stage(tour(table.shape, rewards), table, strict))

@@ -1,0 +1,252 @@
+"""Public checks for cross_entropy.py."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import number, tags, weight
+
+from bellmark.kit.failure import Failure
+from bellmark.kit.stats import expect_frequencies
+from bellmark.kit.student import Student
+from bellmark.kit.values import same, show
+from rl_lab.contest import BUDGET
+
+from ..policy_evaluation.cases import Stage, endings
+from ..shared.contest import compete
+from ..shared.inputs import fraction
+from ..shared.policies import as_policy
+from ..shared.worlds import bandit, scripted
+from .cases import (
+    CONTENDERS,
+    Search,
+    Table,
+    expect_elites,
+    expect_row_chances,
+    refitted,
+    samples,
+    shuffled_rows,
+    touring,
+    uniform,
+)
+
+
+def expect_seeded(student: Student, draw: Callable[[np.random.Generator], Any]) -> None:
+    seed = student.random.randrange(1000)
+    first, again, other = (draw(np.random.default_rng(n)) for n in (seed, seed, seed + 1))
+    if first != again:
+        headline = "Equal rng seeds gave different policies. Draw from rng, and from nothing else."
+        raise Failure(headline, First=show(first), Second=show(again))
+    if first == other:
+        headline = "Different rng seeds gave the same policies, so rng is not being used."
+        raise Failure(headline, Yours=show(first))
+
+
+def expect_refit(
+    student: Student, table: Table, elites: Sequence[Sequence[int]], alpha: float
+) -> None:
+    got = refitted(student, table, elites, alpha)
+    want = student.expected(f"{table.tolist()}, {elites}, alpha = {alpha}", got)
+    unchanged = " Change the array that you were given." * same(got, table)
+    student.expect(got, want, f"refit leaves the wrong probabilities.{unchanged}")
+
+
+@number(1)
+@weight(1)
+@tags("sample_policy")
+def test_certain_rows(student: Student) -> None:
+    """A sampled policy has one action for each state, from its own row."""
+    for n_states, n_actions in [(4, 3), (2, 5), (1, 2)]:
+        actions = student.random.choices(range(n_actions), k=n_states)
+        table = np.eye(n_actions)[actions]
+        for policy in samples(student, table, 10):
+            student.expect(policy, actions, "sample_policy took an action that has no chance.")
+    table = shuffled_rows(student, [0.5, 0.25, 0.25], [0.125, 0.875, 0])
+    given = table.copy()
+    student.call("sample_policy", given, student.rng())
+    student.expect(given, table, "sample_policy changed the probabilities.")
+
+
+@number(2)
+@weight(1.5)
+@tags("sample_policy")
+def test_chances(student: Student) -> None:
+    """Each action comes up as often as its probability says."""
+    expect_row_chances(student, shuffled_rows(student, [0.1, 0.2, 0.7], [0.25, 0.75, 0]), 600)
+
+
+@number(3)
+@weight(1)
+@tags("sample_policy")
+def test_independent_states(student: Student) -> None:
+    """States draw their actions independently of each other."""
+    pair = student.random.sample(range(3), 2)
+    drawn = samples(student, uniform(3, 2), 150)
+    expect_frequencies(
+        Counter("agree" if policy[pair[0]] == policy[pair[1]] else "differ" for policy in drawn),
+        {"agree": 0.5, "differ": 0.5},
+        f"The actions of states {pair[0]} and {pair[1]} should agree half of the time.",
+        Given=f"probabilities = {show(uniform(3, 2))}",
+    )
+
+
+@number(4)
+@weight(0.5)
+@tags("sample_policy")
+def test_samples_follow_the_seed(student: Student) -> None:
+    """Equal seeds give equal policies."""
+    expect_seeded(student, lambda rng: samples(student, uniform(3, 4), 20, rng))
+
+
+@number(5)
+@weight(1.5)
+@tags("select_elites")
+def test_elites(student: Student) -> None:
+    """The elites are the policies with the highest scores."""
+    for low, n_elites in [(1, 1), (1, 2), (-9, 3), (-20, 2), (-9, 6)]:
+        scores = [n / 2 for n in student.random.sample(range(low, low + 20), 6)]
+        expect_elites(student, scores, n_elites)
+    expect_elites(student, [2.0, -20.0, 9.0, 3.0], 2)
+
+
+@number(6)
+@weight(1)
+@tags("select_elites")
+def test_tied_scores(student: Student) -> None:
+    """Equal scores still give exactly n_elites different positions."""
+    for scores, n_elites in [([3.0, 9.0, 3.0, 1.0], 2), ([0.0] * 5, 3), ([7.0, 7.0, 7.0, 1.0], 1)]:
+        expect_elites(student, student.random.sample(scores, len(scores)), n_elites)
+
+
+@number(7)
+@weight(1)
+@tags("refit")
+def test_shares(student: Student) -> None:
+    """With alpha 1, the table becomes the shares of the elites' actions."""
+    elites = [student.random.choices(range(3), k=4) for _ in range(3)]
+    expect_refit(student, uniform(4, 3), elites[:1], 1.0)
+    expect_refit(student, uniform(2, 3), [[0, 2], [1, 2], [0, 2], [0, 0]], 1.0)
+    expect_refit(student, uniform(4, 3), [*elites, elites[0], [2, 2, 1, 0]], 1.0)
+
+
+@number(8)
+@weight(1.5)
+@tags("refit")
+def test_smoothing(student: Student) -> None:
+    """The table moves a fraction alpha of the way to the elites."""
+    expect_refit(student, uniform(1, 2), [[1]], 0.2)
+    for alpha in (fraction(student.random), 0.0):
+        table = shuffled_rows(student, [0.1, 0.2, 0.7], [0.5, 0.25, 0.25])
+        expect_refit(student, table, student.random.sample([[0, 1], [1, 2], [2, 0]], 2), alpha)
+
+
+@number(9)
+@weight(1)
+@tags("cross_entropy_search")
+def test_budget(student: Student) -> None:
+    """The search plays iterations x population x episodes episodes."""
+    for sizes in [(1, 1, 1), (2, student.random.randint(4, 6), 3), (0, 3, 2)]:
+        iterations, population, episodes = sizes
+        rewards = [[float(k)] for k in range(iterations * population * episodes)]
+        search = touring(uniform(2, 2), rewards, strict=True)
+        search.run(student, iterations=iterations, population=population, episodes=episodes)
+    stage = Stage(scripted((3, 2), endings(student)), uniform(3, 2), strict=True)
+    Search(stage).run(student, population=3)
+
+
+@number(10)
+@weight(1.5)
+@tags("cross_entropy_search")
+def test_moves_towards_the_best(student: Student) -> None:
+    """Each iteration favours the actions of its own best policies."""
+    orders = [student.random.sample(range(6), 6) for _ in range(2)]
+    # Every policy of the second iteration scores below the best of the first.
+    paid = [[[a - 20 * k, b] for i in orders[k] for a, b in CONTENDERS[i]] for k in range(2)]
+    search = touring(uniform(6, 6), paid[0] + paid[1])
+    search.run(student, iterations=2, population=6, n_elites=2, episodes=2, gamma=0.5)
+    search.expect_order()
+    for generation, order, rewards in zip(search.generations(), orders, paid, strict=True):
+        best = [order.index(0), order.index(1)]
+        policies = generation.policies()
+        want = [sorted({policies[i][s] for i in best}) for s in range(6)]
+        got = [np.flatnonzero(row).tolist() for row in generation.after > generation.before + 1e-9]
+        if got != want:
+            raise search.failure(
+                f"In iteration {generation.number}, only the actions of the two best policies, at "
+                f"positions {min(best)} and {max(best)}, should become more probable.",
+                Policies=show(policies),
+                Rewards=f"{show(rewards)}: the first two of each episode, and then zeros",
+                Expected=f"{show(want)}: the actions that gain, state by state",
+                Yours=show(got),
+            )
+
+
+@number(11)
+@weight(1)
+@tags("cross_entropy_search")
+def test_learns_a_bandit(student: Student) -> None:
+    """Each iteration samples from the table that the last one left."""
+    for alpha in (student.random.choice([0.2, 0.3, 0.6, 0.7]), 1.0):
+        # Among 45 policies, the better action all but surely comes up twice.
+        rewards = student.random.sample([1.0, 2.0], 2)
+        table = np.array([[0.5, 0.5], [1.0, 0.0]])
+        search = Search(Stage(bandit(rewards, 90, 1), table))
+        search.run(student, iterations=2, population=45, n_elites=2, alpha=alpha)
+        given = f"probabilities[0] = [0.5, 0.5], and its two actions pay {show(rewards)}"
+        want = student.expected(f"alpha = {alpha}", table[0])
+        if not same(table[0], want):
+            headline = "The search leaves the wrong probabilities."
+            raise search.failure(headline, World=given, Expected=show(want), Yours=show(table[0]))
+    later = [step.a for step in search.stage.steps[45:]]
+    if set(later) != {rewards.index(2.0)}:
+        raise search.failure(
+            "In iteration 2 you played an action to which the table gives no chance.",
+            World=given,
+            Table=f"probabilities[0] = {show(want)} after iteration 1",
+            Yours=f"actions {show(later)}",
+        )
+
+
+@number(12)
+@weight(1)
+@tags("cross_entropy_search")
+def test_result(student: Student) -> None:
+    """The result takes the most probable action of the final table."""
+    for iterations, alpha in [(1, 0.05), (1, 0.9), (0, 0.5)]:
+        table = shuffled_rows(student, *[[0.375, 0.25, 0.25, 0.125]] * 12)
+        search = touring(table, [[float(k)] for k in range(2 * iterations)])
+        search.run(student, iterations=iterations, population=2, alpha=alpha)
+        policy = as_policy(search.result, table.shape, "The result of cross_entropy_search")
+        for s, a in enumerate(policy):
+            if table[s, a] < table[s].max() - 1e-9:
+                raise search.failure(
+                    f"The result does not take the most probable action in state {s}.",
+                    Table=f"probabilities[{s}] = {show(table[s])} at the end",
+                    Expected=f"action {table[s].argmax()}",
+                    Yours=f"action {a}",
+                )
+
+
+@number(13)
+@weight(0.5)
+@tags("cross_entropy_search")
+def test_same_seed(student: Student) -> None:
+    """Equal seeds give equal searches."""
+
+    def trace(rng: np.random.Generator) -> list[Any]:
+        search = touring(uniform(4, 4), [[1.0]] * 12).run(student, rng, iterations=2, population=6)
+        return [*(g.policies() for g in search.generations()), show(search.result)]
+
+    expect_seeded(student, trace)
+
+
+@number(20)
+@weight(0)
+@tags("find_policy")
+def test_practice(student: Student) -> None:
+    """Optional: a practice run for the leaderboard."""
+    value, used = compete(student, seed=0)
+    student.note = (
+        f"In contest_mdp(0) your policy is worth {value:g}, for {used:,} of {BUDGET:,} steps."
+    )

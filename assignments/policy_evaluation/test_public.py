@@ -1,0 +1,127 @@
+"""Public checks for policy_evaluation.py."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import number, tags, weight
+
+from bellmark.kit.student import Student
+from rl_lab import timed_marshmallows
+
+from ..shared.inputs import fraction, mild_reward, reward
+from ..shared.worlds import Episode, sampled, scripted
+from .cases import Stage, endings, episode, expect_episode, expect_result, follow, staged
+
+HEADLINES = {
+    "evaluate_policy": "evaluate_policy should return the mean of the episodes' returns.",
+    "first_visit_values": "first_visit_values should give each state's mean first-visit return.",
+}
+
+
+def expect_returns(student: Student, rewards: list[float], gamma: float) -> None:
+    got = student.call("returns_to_go", rewards, gamma)
+    want = student.expected(f"{rewards}, gamma = {gamma}", got)
+    student.expect(got, want, "returns_to_go gives the wrong returns.")
+
+
+def paths(student: Student, *visits: Sequence[int]) -> list[Episode]:
+    """Episodes through these states, which all finish in state 5."""
+    return [episode(path, [mild_reward(student.random) for _ in path], 5) for path in visits]
+
+
+def expect_estimate(student: Student, name: str, stage: Stage, gamma: float) -> None:
+    got = follow(student, name, stage, gamma=gamma)
+    label = f"{len(stage.steps)} steps, gamma = {gamma}"
+    want: Any = student.expected(label, list(got.items()) if isinstance(got, dict) else got)
+    expect_result(stage, got, dict(want) if isinstance(want, list) else want, HEADLINES[name])
+
+
+@number(1)
+@weight(1)
+@tags("returns_to_go")
+def test_returns(student: Student) -> None:
+    """Each step's return is the discounted sum from that step on."""
+    expect_returns(student, [1.0, 0.0, 8.0], 0.5)
+    for length in (1, 2, 5):
+        rewards = [reward(student.random) for _ in range(length)]
+        expect_returns(student, rewards, fraction(student.random))
+
+
+@number(2)
+@weight(0.5)
+@tags("returns_to_go")
+def test_return_edges(student: Student) -> None:
+    """Returns are right for gamma 0 and 1, and the rewards stay unchanged."""
+    rewards: list[float] = [*student.random.sample(range(1, 20), 4)]
+    for gamma in (0.0, 1.0, 0.25):
+        expect_returns(student, rewards, gamma)
+        for changed in student.changed:
+            student.expect(changed, rewards, "returns_to_go changed the rewards.")
+    expect_returns(student, [], 0.5)
+
+
+@number(3)
+@weight(1.5)
+@tags("play_episode")
+def test_episode(student: Student) -> None:
+    """An episode follows the policy, and each step is recorded."""
+    for path in ([0, 2], [0], [0, 1, 1, 4, 3, 1, 2]):
+        expect_episode(student, staged(paths(student, path)))
+    expect_episode(student, staged([episode([3, 1, 0, 2], [-1.5, 0, reward(student.random), 0])]))
+
+
+@number(4)
+@weight(1)
+@tags("play_episode")
+def test_ways_to_end(student: Student) -> None:
+    """One plain reset starts an episode, and either flag ends it."""
+    for one in endings(student):
+        expect_episode(student, staged([one], strict=True))
+
+
+@number(5)
+@weight(1.5)
+@tags("evaluate_policy")
+def test_mean_return(student: Student) -> None:
+    """A policy's score is the mean discounted return of its episodes."""
+    for visits in ([[0, 1, 2]], [[0, 1, 2], [0]], [[0, 1], [0, 3, 1, 4], [0], [0, 2, 1]]):
+        stage = staged(paths(student, *visits))
+        expect_estimate(student, "evaluate_policy", stage, fraction(student.random))
+    mdp = timed_marshmallows()
+    stage = Stage(sampled(mdp, 6, student.random, both_flags=True), np.zeros(mdp.shape))
+    expect_estimate(student, "evaluate_policy", stage, 1.0)
+
+
+@number(6)
+@weight(0.5)
+@tags("evaluate_policy")
+def test_episode_count(student: Student) -> None:
+    """Exactly the episodes asked for are played, however they end."""
+    for count in (1, student.random.randint(12, 20)):
+        stage = staged(paths(student, [0]) * count, strict=True)
+        expect_estimate(student, "evaluate_policy", stage, 1.0)
+    expect_estimate(student, "evaluate_policy", staged(endings(student), strict=True), 1.0)
+
+
+@number(7)
+@weight(1)
+@tags("first_visit_values")
+def test_state_values(student: Student) -> None:
+    """Each state acted in gets the mean of the returns that followed it."""
+    for visits in ([[0, 1, 2]], [[0, 1, 2], [0, 2], [0, 3, 2, 1]]):
+        stage = staged(paths(student, *visits))
+        expect_estimate(student, "first_visit_values", stage, fraction(student.random))
+    # A return of 0 is a sample like any other.
+    episodes = [episode([0], [r]) for r in (0, mild_reward(student.random))] + [episode([1], [0])]
+    stage = Stage(scripted((3, 2), episodes), np.zeros((3, 2)))
+    expect_estimate(student, "first_visit_values", stage, 1.0)
+
+
+@number(8)
+@weight(1)
+@tags("first_visit_values")
+def test_first_visits(student: Student) -> None:
+    """Only the first visit to a state in each episode counts."""
+    for visits in ([[0, 1, 0]], [[0, 0, 1, 0], [0, 2, 1, 1, 2]]):
+        expect_estimate(student, "first_visit_values", staged(paths(student, *visits)), 1.0)

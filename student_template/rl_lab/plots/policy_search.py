@@ -1,0 +1,54 @@
+"""The cross-entropy method in the practice world, with and without smoothing."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from rl_lab.contest import BUDGET, HORIZON, SHAPE, contest_mdp, expected_total
+from rl_lab.tools import style
+from rl_lab.tools.lab import Data, Lab, band
+from rl_lab.tools.student import load
+
+RUNS = 10
+ITERATIONS = 40
+SETTINGS = {"population": 20, "n_elites": 4, "episodes": 1, "gamma": 1.0}
+ALPHAS = {"alpha 1 (no smoothing)": 1.0, "alpha 0.2": 0.2}
+PENS = {"alpha 1 (no smoothing)": style.Pen(style.ORANGE, "--"), "alpha 0.2": style.Pen(style.BLUE)}
+
+
+def trial(alpha: float, seed: int) -> Data:
+    search, mdp = load("cross_entropy", "cross_entropy_search"), contest_mdp(0)
+    env, rng = mdp.env(seed), np.random.default_rng([seed, 1])
+    table = np.full(SHAPE, 1 / SHAPE[1])
+    values, certainty = [], []
+    for _ in range(ITERATIONS):
+        policy = search(env, table, iterations=1, alpha=alpha, rng=rng, **SETTINGS)
+        values.append(expected_total(mdp, policy))
+        certainty.append(table.max(axis=1).mean())
+    return {"value": values, "certainty": certainty}
+
+
+def measure(lab: Lab, runs: int) -> Data:
+    results = lab.compare({label: partial(trial, alpha) for label, alpha in ALPHAS.items()}, runs)
+    steps = np.arange(1, ITERATIONS + 1) * SETTINGS["population"] * HORIZON
+    return {
+        key: {label: band(steps, [run[key] for run in done]) for label, done in results.items()}
+        for key in ("value", "certainty")
+    }
+
+
+def draw(figure: Figure, yours: Data, reference: Data) -> None:
+    left, right = figure.subplots(1, 2)
+    for axes, key in [(left, "value"), (right, "certainty")]:
+        style.curves(axes, yours[key], reference.get(key, {}), PENS)
+        axes.set_xlabel("steps in the environment")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+    style.legend(figure, yours["value"], reference.get("value", {}), PENS)
+    left.axvline(BUDGET, color="grey", lw=0.8)
+    left.text(
+        BUDGET, 0.02, " leaderboard budget", color="grey", transform=left.get_xaxis_transform()
+    )
+    left.set(title="Smoothing finds a better policy", ylabel="exact value of the policy returned")
+    right.set(title="Without it, the table soon stops exploring", ylim=(0.2, 1.02))
+    right.set_ylabel("mean probability of a state's likeliest action")

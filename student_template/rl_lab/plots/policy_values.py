@@ -1,0 +1,61 @@
+"""Monte Carlo estimates of three Marshmallows policies, and how their error falls."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from rl_lab.contest import expected_total
+from rl_lab.marshmallows import EAT, HORIZON, STATE_NAMES, WAIT, timed_marshmallows
+from rl_lab.tools import style
+from rl_lab.tools.lab import Data, Lab, band
+from rl_lab.tools.student import load
+
+RUNS = 40
+EPISODES = (1, 4, 16, 64, 256, 1024)
+EATS_AT = {"eat at once": 0, "eat on step 3": 2, "never eat": HORIZON + 1}
+PENS = {
+    "eat at once": style.Pen(style.ORANGE, "--", "s"),
+    "eat on step 3": style.Pen(style.BLUE, "-", "o"),
+    "never eat": style.Pen(style.GREEN, "-.", "^"),
+}
+MDP = timed_marshmallows()
+STEP = np.arange(MDP.shape[0]) // len(STATE_NAMES)
+POLICIES = {label: np.where(t == STEP, EAT, WAIT) for label, t in EATS_AT.items()}
+
+
+def trial(label: str, seed: int) -> list[float]:
+    evaluate, env = load("policy_evaluation", "evaluate_policy"), MDP.env(seed)
+    return [float(evaluate(env, POLICIES[label].copy(), episodes=n, gamma=1.0)) for n in EPISODES]
+
+
+def measure(lab: Lab, runs: int) -> Data:
+    results = lab.compare({label: partial(trial, label) for label in POLICIES}, runs)
+    exact = {label: expected_total(MDP, policy, HORIZON) for label, policy in POLICIES.items()}
+    return {
+        "exact": exact,
+        "estimate": {label: band(EPISODES, done) for label, done in results.items()},
+        "error": {
+            label: band(EPISODES, np.abs(np.array(done) - exact[label]))
+            for label, done in results.items()
+        },
+    }
+
+
+def draw(figure: Figure, yours: Data, reference: Data) -> None:
+    left, right = figure.subplots(1, 2)
+    style.curves(left, yours["estimate"], reference.get("estimate", {}), PENS)
+    style.curves(right, yours["error"], reference.get("error", {}), PENS)
+    style.legend(figure, yours["error"], reference.get("error", {}), PENS)
+    for value in yours["exact"].values():
+        left.axhline(value, color="grey", lw=0.8, zorder=0)
+    left.set(title="Estimates centre on the exact values (grey)", ylabel="estimated return")
+    right.plot(EPISODES, 4 / np.sqrt(EPISODES), color="grey", lw=0.8)
+    right.text(20, 1, "slope of 1 / √episodes", color="grey")
+    right.set(title="Four times the episodes halve the error", ylabel="mean absolute error")
+    right.set_yscale("log")
+    right.yaxis.set_major_formatter("{x:g}")
+    for axes in (left, right):
+        axes.set(xscale="log", xlabel="episodes in one estimate")
+        axes.set_xticks(EPISODES, [f"{n:,}" for n in EPISODES])
+        axes.set_xticks([], minor=True)
