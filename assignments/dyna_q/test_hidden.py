@@ -69,10 +69,10 @@ def test_model_forgets_nothing(student: Student) -> None:
     """The model keeps every count, however many samples and pairs there are."""
     seen = {(1, r, False): k + 1 for k, r in enumerate(REWARDS)} | {(2, 0.0, True): 1100}
     expect_counts(student, taught(seen), {(0, 1): Counter(seen)})
-    many = [(s // 3, s % 3) for s in range(300)]
+    many = [(s // 3, s % 3) for s in range(1100)]
     updates = [do("update", *pair, 0, 1.0, False) for pair in many]
     got = as_pairs(student.script(new("LearnedModel"), *updates, do("pairs"))[-1])
-    student.expect(len(got), len(many), "After 300 different pairs, pairs has the wrong length.")
+    student.expect(len(got), len(many), "After 1,100 pairs, pairs has the wrong length.")
 
 
 @number(14)
@@ -159,11 +159,11 @@ def test_long_run(student: Student) -> None:
     [(_, counts)] = update_counts(student, (2, 1), [[0]], planning_steps=1100)
     student.expect(counts[0, 0], 1100, "The number of planning updates is wrong.")
     late = update_counts(student, (122, 1), [[*range(121), *[0] * 30]], planning_steps=12)[120:]
-    thirds = Counter(s * 3 // 121 for _, planned in late for s, _ in planned.elements())
+    ages = ["oldest 15"] * 15 + ["others"] * 91 + ["newest 15"] * 15
     expect_frequencies(
-        thirds,
-        {0: 41 / 121, 1: 40 / 121, 2: 40 / 121},
-        "Of 121 pairs, planning picks the first, second and last third with the wrong chances.",
+        Counter(ages[min(s, 120)] for _, planned in late for s, _ in planned.elements()),
+        {age: n / 121 for age, n in Counter(ages).items()},
+        "Of 121 seen pairs, planning picks old and new ones with the wrong chances.",
     )
 
 

@@ -61,11 +61,12 @@ def expect_greedy_actions(arena: Arena, tables_after: list[QTable]) -> None:
 def generated_run(
     student: Student, agent: Agent, shape: tuple[int, int], episodes: int, **settings: Any
 ) -> Arena:
-    """A run on a random MDP, with self-loops and both ways to end."""
+    """A run on a random MDP, with self-loops, both ways to end, and at times NumPy's integers."""
     random = student.random
     mdp = random_mdp(*shape, seed=random.getrandbits(32), terminal_chance=0.15, time_limit=5)
     world = sampled(mdp, episodes, random)
-    return agent.play(student, world, table(random, shape), **settings)
+    arena = Arena(world, table(random, shape), state_type=random.choice((int, np.int64)))
+    return agent.play_in(student, arena, **settings)
 
 
 def long_run(student: Student, agent: Agent, **settings: Any) -> Arena:
@@ -92,6 +93,7 @@ def check_action_rules(student: Student, agent: Agent) -> None:
         Given="two actions, epsilon = 1",
     )
     expect_greedy_share(choices(student, agent, wide[:8], 0.25, episodes=2, length=100), 0.78125)
+    expect_greedy_share(choices(student, agent, [-(2.0**-60), 0.0], 0.0, episodes=1, length=25), 1)
     tied = choices(student, agent, [-1.0, 0.0, 0.0], 0.0, episodes=2, length=30)
     expect_frequencies(
         Counter(step.a for step in tied.steps),

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from bellmark.kit.execute import Step
 from bellmark.kit.failure import Failure
 from bellmark.kit.student import Student, describe, do, new
-from bellmark.kit.values import same, show, show_named
+from bellmark.kit.values import same, shaped_like, show, show_named
 from rl_lab import Outcome, Pair, marshmallows
 
 from ..oracles import replay
@@ -43,7 +43,7 @@ def follow_queue(student: Student, steps: Sequence[Step]) -> None:
                 "The queue gives the wrong answer to the last of these calls.",
                 Calls=describe(list(steps[: k + 1]), most=16),
                 Expected=" or ".join(map(show, allowed)),
-                Yours=show(got),
+                Yours=show(shaped_like(got, allowed[0])),
             )
         if step is POP:
             del waiting[round(got[0]), round(got[1])]
@@ -83,6 +83,7 @@ def test_long_queue(student: Student) -> None:
         do("push", (k, 0), p) for k, p in enumerate(random.sample([-3.0, -2.0, -1.0, 0.0] * 2, 8))
     ]
     follow_queue(student, [*low, LENGTH, *[POP] * 8])
+    follow_queue(student, [*(do("push", (n, 0), float(n)) for n in range(1100)), LENGTH, POP])
     follow_queue(student, [*pushes, *raises, LENGTH, *[POP] * 60, *again, LENGTH, *[POP] * 90])
 
 

@@ -40,6 +40,7 @@ class Arena(Hosted):
     q: QTable
     strict: bool = False
     space_seed: int = 0
+    state_type: type = int
     settings: dict[str, Any] = field(default_factory=dict)  # the agent's, for messages
     shows_model: bool = False
     steps: list[Step] = field(default_factory=list)
@@ -57,7 +58,7 @@ class Arena(Hosted):
     def stand_in(self) -> Callable[..., Any]:
         return partial(RemoteEnv, self.q.shape, seed=self.space_seed)
 
-    def on_reset(self, seed: Any) -> int:
+    def on_reset(self, seed: Any) -> Any:
         self.calls.append("reset" if seed is None else "seeded reset")
         if self._state is not None and self._t:
             raise self._broke("You reset the environment before the episode had ended.")
@@ -69,7 +70,7 @@ class Arena(Hosted):
             self._state = self.world.start(self.finished)
         elif self.strict or self.calls[-9:].count(self.calls[-1]) == 9:
             raise self._broke("You reset the environment twice with no step between.")
-        return self._state
+        return self.state_type(self._state)
 
     def on_step(self, action: Any) -> tuple[int, float, bool, bool]:
         self.calls.append("step")
@@ -82,7 +83,7 @@ class Arena(Hosted):
             self.finished, self._state, self._t = self.finished + 1, None, 0
         else:
             self._state, self._t = move.s_next, self._t + 1
-        return move[:]  # a plain tuple: the student's process has no Move
+        return self.state_type(move.s_next), *move[1:]
 
     def on_close(self) -> None:
         self.calls.append("close")

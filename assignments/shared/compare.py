@@ -40,7 +40,7 @@ def wrong_step(arena: Arena, step: Step, before: QTable, want: QTable, got: QTab
         earlier = []
     outcomes = arena.world.model[step.s][step.a] if arena.shows_model else None
     return Failure(
-        str(step),
+        f"{step}. After it, q is wrong.",
         Given=show_named(**arena.settings),
         Model=f"model[{step.s}][{step.a}] = {show(outcomes)}" if outcomes else "",
         Earlier=", ".join(["..."] * (len(earlier) > 10) + earlier[-10:]),

@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from bellmark.kit.failure import Failure
@@ -35,6 +36,7 @@ class Judge:
     probe_seed: str = "probe"
     recording: bool = False  # the code is the reference, and fills in `answers`
     verdicts: dict[str, Verdict] = field(default_factory=dict)
+    probe_errors: dict[str, str] = field(default_factory=dict)
     _signatures: dict[str, Signature] = field(default_factory=dict)
 
     def verdict(self, check: Check) -> Verdict:
@@ -62,10 +64,11 @@ class Judge:
                     try:
                         signature[i] = plain(probe(student))
                     except Failure as failure:
+                        self.probe_errors[probe.__name__] = failure.headline
                         if failure.kind in ("hung", "stopped"):
                             break
-                    except Exception:  # it met a result that it could not even read
-                        continue
+                    except Exception as error:  # it met a result that it could not even read
+                        self.probe_errors[probe.__name__] = _trace(error)
             self._signatures[subject] = signature
         return self._signatures[subject]
 
@@ -97,19 +100,18 @@ class Judge:
                     run_check(check.function(), student, shrink=shrink)
                 except Failure as failure:
                     verdict.failure, verdict.unshipped = failure, seed != seeds[0]
-                except Exception:
-                    verdict.failure = Failure(FAULT, "fault")
-                    verdict.traceback = traceback.format_exc()
+                except Exception as error:
+                    verdict.failure, verdict.traceback = Failure(FAULT, "fault"), _trace(error)
                 calls += student.calls
                 # Only the last run counts, and only if it passed.
-                verdict.scores, verdict.note = (
-                    {} if verdict.failure else student.scores,
-                    student.note,
-                )
+                verdict.scores = {} if verdict.failure else student.scores
+                verdict.note = student.note
                 if self.recording and student.answers:
                     self.answers.setdefault(seed, {})[check.id] = student.answers
                 if verdict.failure or not student.drew:
                     break
+        if verdict.failure and verdict.failure.kind == "hung" and seconds < self.manifest.seconds:
+            verdict.failure.details["Note"] = "Code that has timed out once gets a shorter limit."
         return verdict, calls
 
     def _student(self, runner: Runner, seed: str, reimport: bool) -> Student:
@@ -158,3 +160,15 @@ class Judge:
     def _behaves_wrongly(self, subject: str) -> bool:
         known = self.known.get(subject)
         return known is not None and not alike(self.signature(subject), known["correct"])
+
+
+def _trace(error: Exception) -> str:
+    """A traceback from the check onwards, with its files named as they are in the course."""
+    lines: list[str] = []
+    for frame in traceback.extract_tb(error.__traceback__):
+        parts = Path(frame.filename).parts
+        in_check = parts[-3:-2] == ("checks",)
+        if lines or in_check:
+            file = "/".join(["assignments"] * in_check + [*parts[-2:]])
+            lines.append(f"{file}, line {frame.lineno}, in {frame.name}: {frame.line}\n")
+    return "".join([*lines, *traceback.format_exception_only(error)])

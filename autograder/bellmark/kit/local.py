@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+from bdb import BdbQuit
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from types import FrameType
 from typing import Any
 
 import numpy as np
+import pytest
 
 from bellmark.kit import execute
 from bellmark.kit.failure import Failure
@@ -57,8 +59,8 @@ class LocalRunners:
             if self._expired:
                 sys.settrace(None)
                 raise _hung(seconds, reply["error"])
-            if isinstance(execute.last_error, KeyboardInterrupt):
-                raise execute.last_error
+            if isinstance(execute.last_error, (KeyboardInterrupt, BdbQuit, pytest.exit.Exception)):
+                raise KeyboardInterrupt  # Ctrl-C, or `quit` in the debugger
             return reply
 
         self._expired = False

@@ -31,6 +31,12 @@ class Checks:
     def student(self) -> None:
         """Only a name for pytest to find: the judge passes each check the real one."""
 
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        """`pytest -k 2.4` finds a check by its number."""
+        item.extra_keyword_matches.update(
+            check.number for check in self.manifest.checks if check.id == _check_id(item)
+        )
+
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         order = {check.id: i for i, check in enumerate(self.manifest.checks)}
         items.sort(key=lambda item: order.get(_check_id(item), len(order)))
@@ -59,10 +65,15 @@ class Checks:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, Any] | None:
-        """A category of its own keeps unwritten functions out of the list of failures."""
+        """Categories of their own keep unwritten functions and repeats out of the failures."""
         verdict = self.by_node.get(report.nodeid)
-        if report.when == "call" and verdict and _state(verdict) == NOT_STARTED:
+        if report.when != "call" or verdict is None:
+            return None
+        if _state(verdict) == NOT_STARTED:
             return NOT_STARTED, "-", (NOT_STARTED, {"yellow": True})
+        error = _error(verdict)
+        if error and next(v for v in self.by_node.values() if _error(v) == error) is not verdict:
+            return "more with the same error", "F", ("FAILED", {"red": True})
         return None
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
@@ -88,8 +99,8 @@ class Checks:
             yield f"Hidden checks of the same rules carry another {hidden:g} points on Gradescope."
         first = next((v for v in verdicts if v.costs_points), None)
         if first and first.failure:
-            reason = f" ({first.failure.headline})" if _state(first) == NOT_STARTED else "."
-            yield f"Start with {first.check.number}{reason}"
+            reason = first.failure.headline if _state(first) == NOT_STARTED else _error(first)
+            yield f"Start with {first.check.number}" + (f" ({reason})" if reason else ".")
 
 
 def _check_id(item: pytest.Item) -> str:
@@ -102,3 +113,11 @@ def _state(verdict: Verdict) -> str:
     if verdict.failure.kind != NOT_STARTED:
         return "FAILED"
     return NOT_STARTED if verdict.check.points else OPTIONAL
+
+
+def _error(verdict: Verdict) -> str:
+    """The exception that the student's code raised and where, if it raised one."""
+    failure = verdict.failure
+    if failure is None or failure.kind != "raised":
+        return ""
+    return f"{failure.lines()[0]}; {failure.details.get('Where', '')}".rstrip("; ")

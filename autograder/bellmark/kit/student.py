@@ -10,7 +10,7 @@ import numpy as np
 from bellmark.kit.execute import Ask, Request, StandIn, Step
 from bellmark.kit.failure import Failure
 from bellmark.kit.replies import copy_back, error_failure, garbled
-from bellmark.kit.values import plain, same, show
+from bellmark.kit.values import plain, same, shaped_like, show
 
 Runner = Callable[[Request, Ask], Any]  # takes a request to `execute`, here or in a worker
 
@@ -96,7 +96,7 @@ class Student:
     def expect(self, got: Any, want: Any, headline: str) -> None:
         """Fail, showing the last call, unless the two are equal but for rounding."""
         if not same(got, want):
-            raise self.failure(headline, Expected=show(want), Yours=show(got))
+            raise self.failure(headline, Expected=show(want), Yours=show(shaped_like(got, want)))
 
     def failure(self, headline: str, **details: str) -> Failure:
         """A failure that begins with the last call and its arguments."""

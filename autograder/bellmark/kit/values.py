@@ -79,6 +79,14 @@ def show(value: Any) -> str:
     return repr(value)
 
 
+def shaped_like(got: Any, want: Any) -> Any:
+    """Tuples arrive as lists. Turn them back, so that a message does not suggest a wrong type."""
+    if isinstance(got, list) and isinstance(want, (list, tuple)) and want:
+        items = [shaped_like(item, want[min(i, len(want) - 1)]) for i, item in enumerate(got)]
+        return tuple(items) if isinstance(want, tuple) else items
+    return got
+
+
 def show_named(**values: Any) -> str:
     return ", ".join(f"{name} = {show(value)}" for name, value in values.items())
 

@@ -54,9 +54,7 @@ class Verdict:
         lines += labelled("First", self.fix_first, 2)
         rerun = f"pytest checks/{self.check.part}"
         if self.check.hidden:
-            rerun += "   (this check is hidden, so try the input above by hand)" * bool(
-                self.check.points
-            )
+            rerun += "   (the public checks: this one is hidden)" * bool(self.check.points)
         else:
             rerun += f"/test_public.py::{self.check.name}"
         if self.unshipped:

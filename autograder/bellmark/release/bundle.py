@@ -53,10 +53,7 @@ def _compare_signatures(course: Course, part: str) -> None:
 
 
 def _function_signatures(course: Course, path: str) -> dict[str, str]:
-    try:
-        module = ast.parse(course.text(path))
-    except SyntaxError as error:
-        raise UserError(f"{path}, line {error.lineno}: {error.msg}. Correct it.") from None
+    module = ast.parse(course.text(path))
     scopes = [("", module.body)]
     scopes += [(f"{c.name}.", c.body) for c in module.body if isinstance(c, ast.ClassDef)]
     return {

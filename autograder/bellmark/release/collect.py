@@ -66,7 +66,11 @@ def _subjects(assignment: Assignment) -> dict[str, Subject]:
 
 def _checks_of(assignment: Assignment, part: str, position: int) -> list[Check]:
     checks: dict[int, Check] = {}
-    _members(part, "probes")  # a broken file should stop the release, not a grade
+    choices = ", ".join(assignment.parts[part].uses)
+    for name, probe in _members(part, "probes").items():
+        if not set(getattr(probe, "__tags__", ())) <= assignment.parts[part].uses.keys():
+            where = f"assignments/{part}/probes.py: {name}"
+            raise UserError(f"{where} needs @tags(subject), with one of: {choices}.")
     for hidden, file in enumerate(("test_public", "test_hidden")):
         for name, function in _members(part, file).items():
             if not (name.startswith("test") and inspect.isfunction(function)):
@@ -78,7 +82,6 @@ def _checks_of(assignment: Assignment, part: str, position: int) -> list[Check]:
             if not isinstance(points, (int, float)) or not 0 <= points <= 10_000:
                 raise UserError(f"{where} needs @weight(points), with points of 0 or more.")
             if not tags or tags[0] not in assignment.parts[part].uses:
-                choices = ", ".join(assignment.parts[part].uses)
                 raise UserError(f"{where} needs @tags(subject), with one of: {choices}.")
             if not function.__doc__:
                 raise UserError(f"{where} needs a docstring: its first line is the check's title.")

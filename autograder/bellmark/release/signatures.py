@@ -9,7 +9,7 @@ from bellmark.catalogue import mistakes
 from bellmark.course import Assignment, Course
 from bellmark.errors import UserError
 from bellmark.grading.grader import Grader
-from bellmark.kit.hints import alike
+from bellmark.kit.hints import alike, probes_of
 from bellmark.kit.manifest import json_bytes, read_json
 from bellmark.release.cache import cached
 from bellmark.release.sources import (
@@ -45,9 +45,10 @@ def _probe(grader: Grader, course: Course, part: str, reference: Files) -> dict[
         correct = {name: judge.signature(name) for name in subjects}
     for name, signature in correct.items():
         if None in signature:
+            probe = probes_of(part, name)[signature.index(None)].__name__
             raise UserError(
-                f"assignments/{part}/probes.py: probe {signature.index(None) + 1} of {name} "
-                "fails on the reference, or returns nothing. Correct the probe."
+                f"assignments/{part}/probes.py: {probe} fails on the reference. Correct the probe."
+                f"\n\n{judge.probe_errors.get(probe, 'It returns nothing.')}"
             )
     known: dict[str, Any] = {n: {"correct": s, "mistakes": []} for n, s in correct.items() if s}
     for mistake in mistakes(course, part):
