@@ -23,7 +23,7 @@ class Stage(Arena):
     Its `q` is a table that the code updates, if there is one, and else only gives the shape.
     """
 
-    def on_reset(self, seed: Any) -> int:
+    def on_reset(self, seed: Any) -> Any:
         if self.finished < self.world.episodes or self.strict:
             return super().on_reset(seed)
         self.calls.append("reset")

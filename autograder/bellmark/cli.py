@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bellmark import commands
 from bellmark.errors import UserError
+from bellmark.startup import tune
 
 
 def parser() -> argparse.ArgumentParser:
@@ -90,6 +91,7 @@ def folder(text: str) -> Path:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    tune()
     options = vars(parser().parse_args(arguments))
     try:
         return int(options.pop("run")(**options))

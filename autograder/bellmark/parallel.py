@@ -17,6 +17,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
+from bellmark.startup import tune
+
 if TYPE_CHECKING:
     from bellmark.grading.grader import Grader
 
@@ -105,6 +107,7 @@ def _start_process(
     lifeline: Connection, bundle: Path, isolation: bool, secrets: Sequence[Path]
 ) -> None:
     global _process
+    tune()
     _process = _PoolProcess(bundle, isolation, secrets)
     # Ctrl-C is for the parent alone: reaching student code, it would read as that code's crash.
     if sys.platform == "win32":

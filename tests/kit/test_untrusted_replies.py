@@ -50,7 +50,8 @@ def test_any_message_is_printable_and_fits_in_25_lines(text, times):
         long, **dict.fromkeys(["Call", "Given", "Before", "Expected"], long), Yours="7"
     )
     check = Check("part", "test_it", "1.1", "Title", 1, "f", False, "visible")
-    verdict = Verdict(check, failure, {}, Hint("id", "word " * 40, "See"), "fix " * 30, True)
+    hint = Hint("id", "word " * 40, "See")
+    verdict = Verdict(check, failure, hint=hint, fix_first="fix " * 30, unshipped=True)
     lines = f"{verdict.heading()}\n\n{verdict.explanation()}".split("\n")
     assert len(lines) <= 25
     assert all(line.isprintable() and len(line) <= 100 for line in lines)

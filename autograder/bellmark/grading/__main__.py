@@ -4,7 +4,9 @@ import sys
 from pathlib import Path
 
 from bellmark.grading.grader import Grader
+from bellmark.startup import tune
 
+tune()
 base = Path(sys.argv[1])
 metadata = base / "submission_metadata.json"
 isolation = "--no-isolation" not in sys.argv

@@ -42,7 +42,7 @@ def do(method: str, /, *args: Any, **kwargs: Any) -> Step:
     return Step(method, args, kwargs)
 
 
-@dataclass
+@dataclass(repr=False)
 class Student:
     runner: Runner
     modules: Mapping[str, str]  # the module of each function and class
@@ -58,6 +58,9 @@ class Student:
     drew: bool = False
     _random: Random | None = None
     _last: list[Step] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return "student"  # Hypothesis would otherwise print every field, for every example
 
     @property
     def random(self) -> Random:

@@ -9,7 +9,7 @@ from bellmark.course import ENGINE, Assignment, Course
 Files = dict[str, bytes]  # by relative path
 
 TEMPLATES = Path(__file__).parent / "files"
-GRADING_ENGINE = ["errors.py", "grading", "intake", "kit", "policy", "sandbox"]
+GRADING_ENGINE = ["errors.py", "grading", "intake", "kit", "policy", "sandbox", "startup.py"]
 PUBLIC_HELPERS = ["probes.py", "cases.py"]
 
 

@@ -1,0 +1,13 @@
+"""Two settings that shorten every command. They must be made before NumPy is imported."""
+
+import atexit
+import gc
+import os
+
+
+def tune() -> None:
+    # Checks do no large linear algebra, and OpenBLAS's idle threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects that live to the end: look for garbage seldom, and not at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
