@@ -79,3 +79,10 @@ def test_as_number_names_what_it_got(value):
 def test_as_index_refuses_all_but_integers_in_range(value):
     with pytest.raises(Failure, match="from 0 to 2"):
         as_index(value, 3, "The action")
+
+
+def test_arrays_inside_a_list_are_compared_by_their_entries():
+    rows = [np.array([1.0, 2.0]), np.array([3, 4])]
+    assert same(rows, [[1, 2], [3, 4]])
+    assert not same(rows, [[1, 2], [3, 5]])
+    assert not same(rows, [1.0, 3.0])

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -47,11 +48,12 @@ def same(got: Any, want: Any, tolerance: float = TOLERANCE) -> bool:
             got, want, rel_tol=tolerance, abs_tol=tolerance
         )
     if isinstance(want, (list, tuple)):
-        return (
-            isinstance(got, (list, tuple))
-            and len(got) == len(want)
-            and (got == want or all(same(g, w, tolerance) for g, w in zip(got, want, strict=True)))
-        )
+        if not isinstance(got, (list, tuple)) or len(got) != len(want):
+            return False
+        with suppress(ValueError):  # `==` is the quick way, but has no answer for arrays in a list
+            if got == want:
+                return True
+        return all(same(g, w, tolerance) for g, w in zip(got, want, strict=True))
     if isinstance(want, dict):
         return (
             isinstance(got, dict)
