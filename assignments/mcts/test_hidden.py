@@ -1,0 +1,158 @@
+"""Hidden checks for mcts.py."""
+
+from collections import Counter
+from itertools import product
+from typing import Any
+
+from gradescope_utils.autograder_utils.decorators import number, tags, weight
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from bellmark.kit.stats import expect_frequencies
+from bellmark.kit.student import Student
+from bellmark.kit.values import same, show
+from rl_lab import Model, timed_marshmallows
+
+from ..oracles import uct
+from ..shared.inputs import edge_gammas, reward
+from ..shared.lookahead import generated
+from ..shared.simulator import show_calls, simulator_of
+from .cases import HUGE_C, choose, in_turn, rollouts, search, split
+
+shapes = st.tuples(st.integers(1, 4), st.integers(1, 3))
+
+
+def check_choice(student: Student, values: list[float], counts: list[int], c: float) -> None:
+    scores = uct.ucb_scores(values, counts, c)
+    if (a := choose(student, values, counts, c)) not in (best := uct.allowed(scores)):
+        raise student.failure(
+            "That action does not have the highest score.",
+            Scores=show(scores),
+            Expected=" or ".join(map(str, best)),
+            Yours=str(a),
+        )
+
+
+def check_search(student: Student, model: Model, s: int, **settings: Any) -> None:
+    world = simulator_of(model, student.random, budget=0)
+    run = search(student, world.shape, world.draw, s, **settings)
+    paths = split(student, run.calls, s, settings["depth"], settings["simulations"])
+    want = uct.replay(student, paths, world.shape[1], settings["gamma"], settings["c"])
+    if not same((run.values, run.counts), want):
+        raise student.failure(
+            "The root's values and counts are wrong for these samples.",
+            Samples=show_calls(run.calls),
+            Expected=show(want),
+            Yours=show((run.values, run.counts)),
+        )
+
+
+@number(11)
+@weight(2.5)
+@tags("ucb_action")
+def test_close_scores(student: Student) -> None:
+    """The choice is right for close scores, ties, large counts and any values."""
+    random = student.random
+    for c, most, size in product([0.0, 0.3, 1.0, 40.0], [3, 10**6], [2, 9]):
+        counts = [random.randint(1, most) for _ in range(size)]
+        level = random.choice([-50, 0, 50])
+        bonuses = uct.ucb_scores([0.0] * size, counts, c)
+        for leader in random.sample(range(size), 2):
+            values = [level - bonus + 1e-6 * (a == leader) for a, bonus in enumerate(bonuses)]
+            check_choice(student, values, counts, c)
+    for values, counts in [([4.0], [1]), ([0.0], [0]), ([1.0, 3.0, 0.0, 3.0], [2, 2, 2, 2])] * 3:
+        check_choice(student, values, counts, 1.0)
+    check_choice(student, [-3e15, -1e15, -2e15], [1, 2, 3], 1.0)
+    check_choice(student, [1e15, 0.0, 1e15], [1, 0, 1], 0.0)
+
+
+@number(12)
+@weight(1.5)
+@tags("rollout")
+def test_generated_rollouts(student: Student) -> None:
+    """On generated MDPs, short and long rollouts give the return of their path."""
+    for depth, gamma, ending in [(4, 0.0, 0.2), (6, 1.0, 0.2), (50, 0.99, 0.0), (20, 0.5, 0.0)]:
+        world = simulator_of(generated(student.random, (5, 3), 2, ending), student.random, budget=0)
+        results, calls = rollouts(student, world.shape, world.draw, 3, 2, depth=depth, gamma=gamma)
+        for got, path in zip(results, split(student, calls, 2, depth, runs=3), strict=True):
+            if not same(got, want := uct.returns(path, gamma)[0]):
+                raise student.failure(
+                    "The return is wrong.",
+                    Samples=show_calls(path),
+                    Expected=show(want),
+                    Yours=show(got),
+                )
+
+
+@number(13)
+@weight(1)
+@tags("rollout")
+def test_rollouts_with_many_actions(student: Student) -> None:
+    """A rollout is uniform over many actions, whatever they pay."""
+    _, calls = rollouts(student, (1, 5), lambda s, a: (0, float(a), False), 70, depth=10, gamma=0.9)
+    if not calls:
+        split(student, calls, 0, 10, runs=70)
+    expect_frequencies(
+        Counter(call.a for call in calls),
+        dict.fromkeys(range(5), 0.2),
+        "A rollout should pick uniformly among all five actions.",
+    )
+
+
+@number(14)
+@weight(3)
+@tags("mcts")
+@settings(max_examples=6)
+@given(shape=shapes, depth=st.integers(1, 4), gamma=edge_gammas, c=st.sampled_from([HUGE_C, 0.0]))
+@example(shape=(2, 2), depth=3, gamma=0.0, c=HUGE_C)
+@example(shape=(2, 2), depth=3, gamma=1.0, c=0.0)
+@example(shape=(3, 3), depth=4, gamma=0.5, c=HUGE_C)
+@example(shape=(2, 3), depth=3, gamma=0.9, c=0.0)
+def test_every_choice_is_legal(
+    student: Student, shape: tuple[int, int], depth: int, gamma: float, c: float
+) -> None:
+    """On generated MDPs, every step of a search is one that UCT allows."""
+    model = generated(student.random, shape, 2, ending=0.15)
+    s = student.random.randrange(shape[0])
+    check_search(student, model, s, simulations=30, depth=depth, gamma=gamma, c=c)
+
+
+@number(15)
+@weight(2)
+@tags("mcts")
+def test_long_searches(student: Student) -> None:
+    """Long searches, of Marshmallows too, weigh values against bonuses rightly."""
+    s = student.random.randrange(3)
+    check_search(student, timed_marshmallows().model, s, simulations=260, depth=4, gamma=1.0, c=4.0)
+    model = generated(student.random, (2, 3), 2, ending=0)
+    check_search(student, model, 0, simulations=60, depth=3, gamma=0.5, c=3.0)
+
+
+@number(16)
+@weight(1)
+@tags("mcts")
+def test_extreme_searches(student: Student) -> None:
+    """Deep searches, and those too short to try every action, come out right."""
+    random = student.random
+    deep, wide = generated(random, (1, 2), 2, ending=0), generated(random, (300, 8), 1, ending=0)
+    check_search(student, deep, 0, simulations=8, depth=50, gamma=1.0, c=HUGE_C)
+    for simulations in (0, 1, 5):
+        check_search(student, wide, 299, simulations=simulations, depth=2, gamma=1.0, c=1.0)
+
+
+@number(17)
+@weight(1)
+@tags("mcts")
+def test_search_rolls_out_at_random(student: Student) -> None:
+    """Outside the tree a search acts at random, and differently each time."""
+    runs = 150
+    # The first step always reaches a new state, so the other two are the rollout's.
+    samples = [(k + 1, reward(student.random), False) for k in range(runs) for _ in range(3)]
+    run = search(
+        student, (runs + 1, 2), in_turn(samples), simulations=runs, depth=3, gamma=0.9, c=1.0
+    )
+    expect_frequencies(
+        Counter((path[1].a, path[2].a) for path in split(student, run.calls, 0, 3, runs)),
+        dict.fromkeys(product(range(2), repeat=2), 0.25),
+        "From a new node, each pair of two actions should be equally likely.",
+    )

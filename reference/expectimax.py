@@ -1,0 +1,17 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from rl_lab import Model
+
+
+def expectimax(model: Model, s: int, *, depth: int, gamma: float) -> NDArray[np.float64]:
+    values = np.zeros(len(model[s]))
+    if depth == 0:
+        return values
+    for a in model[s]:
+        for probability, s_next, r, terminated in model[s][a]:
+            future = 0.0
+            if not terminated:
+                future = max(expectimax(model, s_next, depth=depth - 1, gamma=gamma))
+            values[a] += probability * (r + gamma * future)
+    return values
