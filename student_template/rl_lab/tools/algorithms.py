@@ -31,6 +31,16 @@ ALGORITHMS = {
     ),
     "rtdp": Algorithm("RTDP", "rtdp", "env model q * episodes gamma epsilon rng"),
     "value_iteration": Algorithm("Value iteration", "rtdp", "model q * gamma tolerance"),
+    "experience_replay": Algorithm(
+        "Experience replay",
+        "replay",
+        "env q * episodes capacity replay_steps alpha gamma epsilon rng",
+    ),
+    "prioritized_replay": Algorithm(
+        "Prioritized replay",
+        "prioritized_replay",
+        "env q * episodes capacity replay_steps exponent floor beta alpha gamma epsilon rng",
+    ),
 }
 
 # What an algorithm gets unless told otherwise. Each is also an option of `run`.
@@ -42,6 +52,11 @@ DEFAULTS: dict[str, float] = {
     "planning_steps": 5,
     "theta": 1e-4,
     "tolerance": 1e-4,
+    "capacity": 1000,
+    "replay_steps": 5,
+    "exponent": 0.6,
+    "floor": 0.01,
+    "beta": 0.4,
 }
 
 

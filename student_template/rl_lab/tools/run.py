@@ -28,6 +28,10 @@ RANGES = {
     "gamma": options.number(float, 0, 1),
     "epsilon": options.number(float, 0, 1),
     "tolerance": options.number(float, 1e-12),
+    "capacity": options.number(int, 1, 10_000_000),
+    "exponent": options.number(float, 0, 1),
+    "floor": options.number(float, 1e-12),
+    "beta": options.number(float, 0, 1),
 }
 
 

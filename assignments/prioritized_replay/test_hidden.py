@@ -1,0 +1,194 @@
+"""Hidden checks for prioritized_replay.py."""
+
+from collections import Counter
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import number, tags, weight
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from bellmark.kit.execute import Step
+from bellmark.kit.failure import Failure
+from bellmark.kit.stats import expect_frequencies
+from bellmark.kit.student import Student, describe, do
+from bellmark.kit.values import same, show
+
+from ..oracles import experience, replay
+from ..oracles.values import backup
+from ..shared.buffers import adding, awkward, distinct
+from ..shared.inputs import edge_alphas, edge_gammas, reward, shapes, table
+from .cases import NO_FLOOR, PRIORITIZED, expect_draws, filled
+
+powers = st.sampled_from([0.5, 1.0, 0.0, 0.7])
+
+
+def history(student: Student, capacity: int, exponent: float) -> tuple[list[Step], list[Any]]:
+    """A new buffer, random changes to it, and the right probabilities after each change."""
+    random = student.random
+    floor = random.choice((0.001, 0.25, 2.0))
+    steps = filled([], capacity=capacity, exponent=exponent, floor=floor)
+    shares, added, chances = experience.Shares(), 0, []
+    for _ in range(4 * capacity + 6):
+        if not added or random.random() < 0.45:
+            steps.append(do("add", *awkward(random)))
+            shares, added = shares.given(added % capacity, shares.highest), added + 1
+        else:
+            slot = random.randrange(len(shares.slots))
+            error = reward(random) * random.choice((0, 0.01, 1, 1, 100))
+            steps.append(do("set_error", random.choice((int, np.int64))(slot), error))
+            shares = shares.given(slot, (abs(error) + floor) ** exponent)
+        chances.append(np.divide(shares.slots, sum(shares.slots)))
+    return steps, chances
+
+
+def asked_throughout(student: Student, steps: list[Step], questions: list[Step]) -> list[Any]:
+    """The answers to these questions, one after each change in a history."""
+    turns = zip(steps[1:], questions, strict=True)
+    return student.script(steps[0], *chain(*turns))[2::2]
+
+
+def wrong_answer(steps: list[Step], question: Step, want: Any, got: Any) -> Failure:
+    return Failure(
+        f"{describe([question])} gives the wrong result.",
+        Buffer=describe(steps[:1]),
+        After=describe(steps[1:], most=9),
+        Expected=show(want),
+        Yours=show(got),
+    )
+
+
+@number(15)
+@weight(1)
+@tags("td_error")
+def test_td_error_anywhere(student: Student) -> None:
+    """The TD error is right for negative values, self-loops and any gamma."""
+    for gamma, s_next in [(0.0, 1), (1.0, 1), (0.9, 0), (0.5, 1)]:
+        for terminated in (False, True):
+            q = table(student.random, (2, 3)) - 10 * (gamma == 0.5)
+            a, r = student.random.randrange(3), reward(student.random)
+            want = backup(q, [(1.0, s_next, r, terminated)], gamma) - q[0, a]
+            got = student.call("td_error", q, (0, a, s_next, r, terminated), gamma)
+            student.expect(got, want, "Wrong TD error.")
+
+
+@number(16)
+@weight(2)
+@tags("PrioritizedBuffer")
+@settings(max_examples=6)
+@given(capacity=st.integers(1, 6), exponent=powers)
+@example(capacity=3, exponent=0.6)
+@example(capacity=7, exponent=1.0)
+def test_any_history(student: Student, capacity: int, exponent: float) -> None:
+    """The probabilities are right after any mix of additions and errors."""
+    steps, chances = history(student, capacity, exponent)
+    answers = asked_throughout(student, steps, [do("probabilities")] * len(chances))
+    for done, (got, want) in enumerate(zip(answers, chances, strict=True), 2):
+        if not same(got, want):
+            raise wrong_answer(steps[:done], do("probabilities"), want, got)
+
+
+@number(17)
+@weight(0.5)
+@tags("PrioritizedBuffer")
+def test_extremes(student: Student) -> None:
+    """Large buffers, tiny priorities and two buffers at once all work."""
+    capacity, (a, b) = student.random.randint(1030, 1100), distinct(student.random, 2)
+    many = [*filled([], capacity=capacity), do("add", *a).times(capacity + 2)]
+    length = student.script(*many, do("__len__"))[-1]
+    student.expect(length, capacity, "The buffer's length is wrong.")
+    other = [step.on("other") for step in filled([a, b, a], [7.0], exponent=0.5, floor=2.0)]
+    script = [*filled([a]), *other, *adding([b]), do("set_error", 0, 2.0), do("probabilities")]
+    student.expect(student.script(*script)[-1], [0.75, 0.25], "Buffers should share nothing.")
+    tiny = [*filled([a, a], [2e-12, 0.0], floor=1e-12), do("probabilities")]
+    student.expect(student.script(*tiny)[-1], [0.75, 0.25], "The probabilities are wrong.")
+
+
+@number(18)
+@weight(1.5)
+@tags("PrioritizedBuffer.sample")
+def test_sample_stays_current(student: Student) -> None:
+    """Draws are independent, and follow the latest contents and priorities."""
+    a, b, c, d = distinct(student.random, 4)
+    e, early = (70_000, 300, 70_001, 1e9 + 0.1, True), do("sample", student.rng()).times(3)
+    script = [*filled([a, b], capacity=3, floor=NO_FLOOR), early, *adding([c, d, e])]
+    expect_draws(student, script, [(d, 1 / 3), (e, 1 / 3), (c, 1 / 3)], 100)
+    script += [early, do("set_error", 0, 4.0), do("set_error", 1, 5.0)]
+    order = expect_draws(student, script, [(d, 0.4), (e, 0.5), (c, 0.1)], 800)
+    expect_frequencies(
+        Counter(x == y for x, y in zip(order[::2], order[1::2], strict=True)),
+        {True: 0.42, False: 0.58},
+        "Two draws in a row give the same slot (True) with the wrong chance.",
+        After=describe(script),
+    )
+
+
+@number(19)
+@weight(1.5)
+@tags("PrioritizedBuffer.weight")
+@settings(max_examples=5)
+@given(capacity=st.integers(1, 6), exponent=powers, beta=powers)
+@example(capacity=3, exponent=0.6, beta=0.4)
+@example(capacity=7, exponent=1.0, beta=1.0)
+def test_weights_stay_current(
+    student: Student, capacity: int, exponent: float, beta: float
+) -> None:
+    """Weights follow the lowest probability that the buffer has now."""
+    steps, chances = history(student, capacity, exponent)
+    slots = [student.random.randrange(len(right)) for right in chances]
+    questions = [do("weight", slot, beta) for slot in slots]
+    weights = asked_throughout(student, steps, questions)
+    claimed = asked_throughout(student, steps, [do("probabilities")] * len(chances))
+    for k, (slot, right, own) in enumerate(zip(slots, chances, claimed, strict=True)):
+        # Wrong probabilities are charged elsewhere: a weight that follows from them is accepted.
+        own = own.tolist() if isinstance(own, np.ndarray) else own
+        usable = type(own) is list and all(type(p) is float and p > 0 for p in own)
+        lists = [right, own] if usable and len(own) == len(right) else [right]
+        allowed = [(min(each) / each[slot]) ** beta for each in lists]
+        if not any(same(weights[k], want) for want in allowed):
+            raise wrong_answer(steps[: k + 2], questions[k], allowed[0], weights[k])
+    script = filled(distinct(student.random, 2), [1.0, 4.0], floor=NO_FLOOR)
+    student.expect(student.script(*script, do("weight", 1, 0.5))[-1], 0.5, "The weight is wrong.")
+
+
+@number(20)
+@weight(2)
+@tags("prioritized_replay")
+@settings(max_examples=6)
+@given(shape=shapes, capacity=st.integers(1, 4), alpha=edge_alphas, gamma=edge_gammas, beta=powers)
+@example(shape=(3, 3), capacity=2, alpha=1.0, gamma=1.0, beta=1.0)
+@example(shape=(2, 1), capacity=3, alpha=0.6, gamma=0.9, beta=0.4)
+@example(shape=(4, 2), capacity=4, alpha=0.3, gamma=0.8, beta=0.7)
+@example(shape=(2, 2), capacity=2, alpha=0.0, gamma=0.5, beta=0.5)
+def test_every_step_is_legal(
+    student: Student, shape: tuple[int, int], capacity: int, alpha: float, gamma: float, beta: float
+) -> None:
+    """On generated MDPs, every update and priority is one that the rules allow."""
+    random = student.random
+    chosen = {
+        "capacity": capacity,
+        "replay_steps": 1 if capacity == 4 else 2,
+        "exponent": random.choice((1.0, 0.6, 0.3)),
+        "floor": random.choice((0.01, 0.5, 2.0)),
+        "epsilon": random.choice((0.0, 0.5, 1.0)),
+    }
+    rates = {"alpha": alpha, "gamma": gamma, "beta": beta}
+    experience.check_generated_run(student, PRIORITIZED, shape, **chosen, **rates)
+
+
+@number(21)
+@weight(1)
+@tags("prioritized_replay")
+def test_long_run(student: Student) -> None:
+    """The agent keeps beta, and the other rules, through a long run."""
+    experience.check_long_run(student, PRIORITIZED, 150, capacity=3, beta=0.4, floor=0.1)
+    replay.long_run(student, PRIORITIZED, replay_steps=0)  # fails if an episode is cut short
+
+
+@number(22)
+@weight(0.5)
+@tags("prioritized_replay")
+def test_action_rules(student: Student) -> None:
+    """The agent keeps epsilon as given, and breaks ties at random."""
+    replay.check_action_rules(student, PRIORITIZED)

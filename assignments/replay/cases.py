@@ -1,0 +1,46 @@
+"""What the public checks, the hidden checks and the probes of this part share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bellmark.kit.execute import Step
+from bellmark.kit.failure import Failure
+from bellmark.kit.student import Student, do, new
+from bellmark.kit.values import show
+from rl_lab.experience import Transition
+
+from ..shared.arena import Agent
+from ..shared.buffers import adding, as_transition
+
+REPLAY = Agent(
+    "experience_replay",
+    {"capacity": 500, "replay_steps": 1, "alpha": 0.5, "gamma": 0.9, "epsilon": 0.2},
+)
+
+
+def filled(capacity: int, transitions: Sequence[Transition]) -> list[Step]:
+    """The start of a script: a new buffer that has been given these transitions."""
+    return [new("ReplayBuffer", capacity), *adding(transitions)]
+
+
+def as_transitions(answer: Any) -> list[Transition]:
+    if type(answer) is not list:
+        raise Failure("The result should be a list of transitions.", Yours=show(answer))
+    return [as_transition(item) for item in answer]
+
+
+def expect_held(student: Student, script: list[Step], want: Sequence[Transition]) -> None:
+    """After the script, the buffer holds these."""
+    *_, length, listed = student.script(*script, do("__len__"), do("transitions"))
+    headline = "transitions gives the wrong list (in any order)."
+    student.expect(sorted(as_transitions(listed)), sorted(want), headline)
+    student.expect(length, len(want), "The buffer's length is wrong.")
+
+
+def drawn(student: Student, script: list[Step], count: int, times: int) -> list[list[Transition]]:
+    """The results of so many calls of `sample` after the script."""
+    answers = student.script(*script, do("sample", count, student.rng()).times(times))[-1]
+    batches = [as_transitions(answer) for answer in answers]
+    for batch in batches:
+        student.expect(len(batch), count, "sample returns the wrong number of transitions.")
+    return batches

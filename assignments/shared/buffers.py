@@ -1,0 +1,60 @@
+"""Filling a replay buffer, and reading what it gives back."""
+
+from collections.abc import Callable, Iterable
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from bellmark.kit.execute import Step
+from bellmark.kit.failure import Failure
+from bellmark.kit.student import Student, do
+from bellmark.kit.values import same, show
+from rl_lab.experience import Transition
+
+from .inputs import mild_reward
+
+
+def distinct(random: Random, count: int) -> list[Transition]:
+    """Transitions from different states, in an order that sorting would not keep."""
+    states = random.sample(range(max(9, count)), count)
+    return [(s, s % 2, s + 2, mild_reward(random), k == 1) for k, s in enumerate(states)]
+
+
+def awkward(random: Random) -> Transition:
+    """Values that a narrow type would alter, from few enough that transitions repeat."""
+    s, a, s_next = random.choice([(0, 0, 0), (1, 0, 2), (70_000, 300, 70_001)])
+    return s, a, s_next, random.choice((0.0, 0.1, -2.5, 1e9 + 1)), random.random() < 0.3
+
+
+def adding(transitions: Iterable[Transition]) -> list[Step]:
+    return [do("add", *transition) for transition in transitions]
+
+
+def as_transition(answer: Any) -> Transition:
+    match answer:
+        case [int(s), int(a), int(s_next), int() | float() as r, int(end)] if end in (0, 1):
+            return s, a, s_next, r, bool(end)
+    raise Failure(
+        "A transition should be a tuple (s, a, s_next, r, terminated). States and actions are "
+        "integers.",
+        Yours=repr(answer),
+    )
+
+
+def seeded_draws(
+    student: Student, script: list[Step], draws: Callable[[np.random.Generator], Step]
+) -> list[Any]:
+    """What `draws` gives for one seed, for that seed again, and for another."""
+    seed = student.random.randrange(1000)
+    rngs = [np.random.default_rng(n) for n in (seed, seed, seed + 1)]
+    return [student.script(*script, draws(rng))[-1] for rng in rngs]
+
+
+def expect_seeded(first: Any, again: Any, other: Any) -> None:
+    if not same(first, again):
+        headline = "Equal rng seeds gave different draws. Draw from rng, and from nothing else."
+        raise Failure(headline, First=show(first), Second=show(again))
+    if same(first, other):
+        headline = "Different rng seeds gave the same draws, so they do not come from rng."
+        raise Failure(headline, Yours=show(first))
