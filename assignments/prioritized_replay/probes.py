@@ -65,14 +65,15 @@ def forced_updates(student: Student) -> list[Any]:
 
 @tags("prioritized_replay")
 def forced_weights(student: Student) -> list[Any]:
-    """The first step's priority is so low that the second is drawn. Its weight shows how low."""
-    episodes: list[Episode] = [(0, [Move(1, 3e-14), finish(2, 5.0)])]
-    settings = {"exponent": 0.9, "floor": 1e-14, "beta": 0.05, "alpha": 0.3, "gamma": 0.0}
+    """Old priorities are so low that each new step is drawn. The last's weight shows how low."""
+    episodes: list[Episode] = [(0, [Move(1, 3e-14), Move(2, 6e-14), finish(3, 5.0)])]
+    settings = {"exponent": 0.9, "floor": 1e-14, "beta": 0.05, "alpha": 0.3, "gamma": 0.5}
     runs = [
-        probing.final_values(student, PRIORITIZED, [0.0] * 3, episodes, **settings)
+        probing.final_values(student, PRIORITIZED, [0.0] * 4, episodes, **settings)
         for _ in range(14)
     ]
-    return [probing.steady(runs), replays_of_a_dull_step(student, 50.0) > 3]
+    times = replays_of_a_dull_step(student, 50.0)
+    return [probing.steady(runs), times > 0, times > 3]
 
 
 @tags("prioritized_replay")

@@ -28,7 +28,7 @@ def held(student: Student) -> list[Any]:
 
 @tags("ReplayBuffer.sample")
 def draws(student: Student) -> list[Any]:
-    """For each count: the lengths, the states and their shares, and the variety in one call."""
+    """For each count: the lengths, the states and their shares, and which short lists occur."""
     script = [*filled(3, GIVEN[:2]), do("sample", 1, student.rng()), *adding(GIVEN[2:4])]
     seen = []
     for count, times in [(0, 1), (2, 150), (5, 60)]:
@@ -36,7 +36,7 @@ def draws(student: Student) -> list[Any]:
         batches = [as_transitions(answer) for answer in answers]
         counts = Counter(chain(*batches))
         shares = [about(counts[each] / 300, 0.2) for each in sorted(counts)]
-        variety = sorted({min(len(set(batch)), 2) for batch in batches}) if count < 5 else []
+        variety = sorted({tuple(each[0] for each in batch) for batch in batches if count < 5})
         seen.append([sorted(set(map(len, batches))), sorted(counts), shares, variety])
     return seen
 

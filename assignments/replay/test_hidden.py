@@ -110,12 +110,12 @@ def test_draws_afresh(student: Student) -> None:
         "With two transitions held and two replay steps, one of them is replayed 0, 1 or 2 times "
         "with the wrong chances.",
     )
-    late = replay_counts(student, REPLAY, [[0] * 40 + [1] * 120], replay_steps=8)[120:]
-    if not any(counts[0] for counts in late):  # correct code has a chance below 0.75^320
+    late = replay_counts(student, REPLAY, [[0] * 100 + [1] * 200], replay_steps=4)[-20:]
+    if not any(counts[0] for counts in late):  # correct code has a chance below (2/3)^80
         raise Failure(
             "Old transitions are never replayed, though the buffer has room for them.",
-            Given="capacity = 500, and 40 steps from state 0 followed by 120 from state 1",
-            Expected="state 0 in at least a quarter of the last 320 draws, on average",
+            Given="capacity = 500, and 100 steps from state 0 followed by 200 from state 1",
+            Expected="state 0 in about a third of the last 80 draws",
             Yours="state 0 in none of them",
         )
     last = replay_counts(student, REPLAY, [[0, 1, 2]], replay_steps=1100)[-1]
