@@ -46,7 +46,9 @@ def one(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
     os.sched_setaffinity(0, {min(cores)})
     ours, *others = paired(commands, options.rounds)
     os.sched_setaffinity(0, cores)
-    yield f"on one core: {ours}; {ours.beside(others[0])} of pytest; {ours.beside(others[1])} of otter"
+    yield f"on one core: {ours}"
+    for name, cost in zip(["pytest", "otter"], others, strict=True):
+        yield f"on one core, {name}: {cost}; ours is {ours.beside(cost)}"
 
 
 def wrong(peers: Peers, options: argparse.Namespace) -> Iterator[str]:

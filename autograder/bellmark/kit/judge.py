@@ -12,7 +12,7 @@ from bellmark.kit.hints import Signature, alike, diagnose, probes_of
 from bellmark.kit.manifest import SHIPPED_SEED, Check, Manifest
 from bellmark.kit.properties import run_check
 from bellmark.kit.student import Runner, Student
-from bellmark.kit.values import plain
+from bellmark.kit.values import storable
 from bellmark.kit.verdict import Verdict
 
 # Code that has hung once gets this share of the time, so that a grade always ends soon.
@@ -62,7 +62,7 @@ class Judge:
                         runner, f"{self.probe_seed}/{probe.__name__}", reimport=True
                     )
                     try:
-                        signature[i] = plain(probe(student))
+                        signature[i] = storable(probe(student))
                     except Failure as failure:
                         self.probe_errors[probe.__name__] = failure.headline
                         if failure.kind in ("hung", "stopped"):

@@ -10,7 +10,7 @@ import numpy as np
 from bellmark.kit.execute import Ask, Request, StandIn, Step
 from bellmark.kit.failure import Failure
 from bellmark.kit.replies import copy_back, error_failure, garbled
-from bellmark.kit.values import plain, same, shaped_like, show
+from bellmark.kit.values import same, shaped_like, show, storable
 
 Runner = Callable[[Request, Ask], Any]  # takes a request to `execute`, here or in a worker
 
@@ -93,7 +93,7 @@ class Student:
     def expected(self, label: str, got: Any) -> Any:
         """What the reference solution had as `got` when it ran this check at release."""
         if self.recording:
-            self.answers[label] = plain(got.tolist() if isinstance(got, np.ndarray) else got)
+            self.answers[label] = storable(got)
         return self.answers[label]
 
     def expect(self, got: Any, want: Any, headline: str) -> None:

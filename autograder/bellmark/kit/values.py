@@ -1,5 +1,6 @@
 """Plain data: all that a check ever sees of what student code returns."""
 
+import json
 import math
 import numbers
 from contextlib import suppress
@@ -38,6 +39,11 @@ def plain(value: Any, depth: int = 0) -> Any:
 
 def _key(key: Any) -> Any:
     return tuple(map(_key, key)) if isinstance(key, tuple) else plain(key)
+
+
+def storable(value: Any) -> Any:
+    """The value as it reads after a trip through JSON, where arrays are lists."""
+    return json.loads(json.dumps(plain(value), default=np.ndarray.tolist))
 
 
 def same(got: Any, want: Any, tolerance: float = TOLERANCE) -> bool:

@@ -36,7 +36,7 @@ def build_bundle(course: Course, assignment: Assignment, files: Files, folder: P
     # The course's own code needs no isolation, so this works on every platform.
     with Grader(folder, isolation=False) as grader:
         _record_answers(grader, course.solution(assignment), assignment.name)
-        hints = known_signatures(grader, course, assignment)
+    hints = known_signatures(folder, course, assignment)
     (folder / "checks" / "expected.json").write_bytes(json_bytes(grader.answers))
     (folder / "checks" / "hints.json").write_bytes(json_bytes(hints))
 

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -20,25 +21,22 @@ def cached(key: str, build: Callable[[Path], None]) -> Path:
     """The folder for `key`. If there is none, `build` fills one."""
     folder = cache_root() / key
     if not folder.is_dir():
+        from filelock import FileLock  # late: most runs find the folder built
+
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         _drop_unused()
-        with tempfile.TemporaryDirectory(dir=folder.parent) as drafts:
-            draft = Path(drafts, key)
-            draft.mkdir(mode=0o700)
-            build(draft)
-            try:
+        with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as drafts:
+            if not folder.is_dir():  # else another process built it while this one waited
+                draft = Path(drafts, key)
+                draft.mkdir(mode=0o700)
+                build(draft)
                 draft.rename(folder)
-            except OSError:
-                if not folder.is_dir():  # else another process built it meanwhile
-                    raise
     os.utime(folder)
     return folder
 
 
 def _drop_unused() -> None:
     for entry in os.scandir(cache_root()):
-        try:
+        with suppress(FileNotFoundError):
             if time.time() - entry.stat().st_mtime > UNUSED_DAYS * 86_400:
-                shutil.rmtree(entry.path)
-        except FileNotFoundError:
-            continue
+                (shutil.rmtree if entry.is_dir() else os.remove)(entry.path)

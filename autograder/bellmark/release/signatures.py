@@ -1,5 +1,7 @@
 """Recording how the reference and each catalogued mistake answer the probes."""
 
+from concurrent.futures import Executor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,41 +10,48 @@ import msgspec
 from bellmark.catalogue import mistakes
 from bellmark.course import Assignment, Course
 from bellmark.errors import UserError
-from bellmark.grading.grader import Grader
-from bellmark.kit.hints import alike, probes_of
+from bellmark.kit.hints import Signature, alike, probes_of
 from bellmark.kit.manifest import json_bytes, read_json
+from bellmark.parallel import current_grader, grader_pool
 from bellmark.release.cache import cached
-from bellmark.release.sources import (
-    Files,
-    digest,
-    engine_files,
-    public_check_files,
-    support_files,
-)
+from bellmark.release.sources import Files, digest, engine_files, public_check_files, support_files
+
+Signatures = dict[str, Signature]  # by subject
 
 
-def known_signatures(grader: Grader, course: Course, assignment: Assignment) -> dict[str, Any]:
+def known_signatures(bundle: Path, course: Course, assignment: Assignment) -> dict[str, Any]:
     """Cached by part, so that editing a check, or building on a part, does not redo them."""
     common = engine_files(["kit", "release"]) | support_files(course)
     known: dict[str, Any] = {}
-    for part in assignment.parts:
-        alone = course.part_alone(part)
-        reference = course.solution(alone)
-        probes = {n: f for n, f in public_check_files(course, alone).items() if "/test_" not in n}
-        described = msgspec.json.encode([alone, mistakes(course, part)])
-
-        def build(folder: Path, part: str = part, reference: Files = reference) -> None:
-            (folder / "known.json").write_bytes(json_bytes(_probe(grader, course, part, reference)))
-
-        folder = cached(digest(common | reference | probes | {"part": described}), build)
-        known |= read_json(folder / "known.json")
+    with grader_pool(bundle, isolation=False) as pool:
+        for part in assignment.parts:
+            alone = course.part_alone(part)
+            shipped = public_check_files(course, alone)
+            inputs = {name: content for name, content in shipped.items() if "/test_" not in name}
+            inputs["part"] = msgspec.json.encode([alone, mistakes(course, part)])
+            key = digest(common | course.solution(alone) | inputs)
+            known |= read_json(cached(key, partial(_record, pool, course, part)) / "known.json")
     return known
 
 
-def _probe(grader: Grader, course: Course, part: str, reference: Files) -> dict[str, Any]:
-    subjects = {name: s for name, s in grader.manifest.subjects.items() if s.part == part}
-    with grader.judging(reference) as judge:
-        correct = {name: judge.signature(name) for name in subjects}
+def _record(pool: Executor, course: Course, part: str, folder: Path) -> None:
+    reference = course.solution(course.part_alone(part))
+    correct = pool.submit(_probe_reference, reference, part).result()
+    known: dict[str, Any] = {name: {"correct": s, "mistakes": []} for name, s in correct.items()}
+    catalogue = mistakes(course, part)
+    versions = [reference | {f"{part}.py": mistake.source} for mistake in catalogue]
+    found = pool.map(partial(_probe_mistake, correct), versions)
+    for mistake, signatures in zip(catalogue, found, strict=True):
+        entry = {"id": mistake.id, "says": mistake.says, "see": mistake.see}
+        for name, signature in signatures.items():
+            known[name]["mistakes"].append({**entry, "signature": signature})
+    (folder / "known.json").write_bytes(json_bytes(known))
+
+
+def _probe_reference(reference: Files, part: str) -> Signatures:
+    with current_grader().judging(reference) as judge:
+        names = [name for name, s in judge.manifest.subjects.items() if s.part == part]
+        correct = {name: judge.signature(name) for name in names if probes_of(part, name)}
     for name, signature in correct.items():
         if None in signature:
             probe = probes_of(part, name)[signature.index(None)].__name__
@@ -50,15 +59,15 @@ def _probe(grader: Grader, course: Course, part: str, reference: Files) -> dict[
                 f"assignments/{part}/probes.py: {probe} fails on the reference. Correct the probe."
                 f"\n\n{judge.probe_errors.get(probe, 'It returns nothing.')}"
             )
-    known: dict[str, Any] = {n: {"correct": s, "mistakes": []} for n, s in correct.items() if s}
-    for mistake in mistakes(course, part):
-        wrong: set[str] = set()
-        with grader.judging(reference | {f"{part}.py": mistake.source}) as judge:
-            for name in known:
-                # A mistake belongs to the subjects where it starts, not to those it spreads to.
-                starts_here = wrong.isdisjoint(subjects[name].uses)
-                if starts_here and not alike(judge.signature(name), correct[name]):
-                    wrong.add(name)
-                    entry = {"id": mistake.id, "says": mistake.says, "see": mistake.see}
-                    known[name]["mistakes"] += [{**entry, "signature": judge.signature(name)}]
-    return known
+    return correct
+
+
+def _probe_mistake(correct: Signatures, files: Files) -> Signatures:
+    """A mistake belongs to the subjects where it starts, not to those that it spreads to."""
+    wrong: Signatures = {}
+    with current_grader().judging(files) as judge:
+        for name in correct:
+            starts_here = wrong.keys().isdisjoint(judge.manifest.subjects[name].uses)
+            if starts_here and not alike(judge.signature(name), correct[name]):
+                wrong[name] = judge.signature(name)
+    return wrong
