@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -97,6 +98,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(options.pop("run")(**options))
     except UserError as error:
         print(f"bellmark: {error}", file=sys.stderr)
+    except BrokenPipeError:  # as in `bellmark audit | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         print(f"bellmark: {error}. Check the path and its permissions.", file=sys.stderr)
     except KeyboardInterrupt:

@@ -1,20 +1,31 @@
 """Runs the benchmarks and prints their figures. Linux only."""
 
 import argparse
-import os
+import re
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
 from bellmark.catalogue import mistakes
 from bellmark.course import bundled_course
+from bellmark.kit.manifest import read_json
 from bellmark.release.sources import Files, write_files
 from bellmark.release.stage import staged_bundle
 from bellmark.release.student import code_files
-from scripts.bench.measure import Command, middle, on_every_core, once, paired, peak_mb
+from scripts.bench.measure import (
+    Command,
+    half_a_core,
+    middle,
+    on_every_core,
+    once,
+    one_core,
+    paired,
+    peak_mb,
+)
 from scripts.bench.peers import Peers, grader_environment, otter_environment
 
 BELLMARK = Path(sys.executable).with_name("bellmark")
@@ -42,10 +53,8 @@ def one(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
         yield f"{name}: {cost}, {peak_mb(command):.0f} MB; ours is {costs[0].beside(cost)}"
     yield f"in the student's own code: {peers.student_seconds(correct):.2f} s CPU"
     yield f"installed: {grader_environment().mib:.0f} MiB; otter {otter_environment().mib:.0f} MiB"
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
-    ours, *others = paired(commands, options.rounds)
-    os.sched_setaffinity(0, cores)
+    with one_core():
+        ours, *others = paired(commands, options.rounds)
     yield f"on one core: {ours}"
     for name, cost in zip(["pytest", "otter"], others, strict=True):
         yield f"on one core, {name}: {cost}; ours is {ours.beside(cost)}"
@@ -95,6 +104,27 @@ def student(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
         yield f"{name}: {cost.wall - start.wall:+.2f} s wall, {cost.cpu - start.cpu:+.2f} s CPU"
 
 
+def worst_cases(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
+    """On half a CPU, as on Gradescope."""
+    stubs = {name: COURSE.read(f"student_template/{name}") for name in REFERENCE}
+    loop = b"while True: pass"
+    hanging = {n: re.sub(rb"raise NotImplementedError.*", loop, stub) for n, stub in stubs.items()}
+    slow = placed(COURSE.solution(HW1, "reference/correct/slow"), peers.work / "slow")
+    factor = peers.student_seconds(slow) / peers.student_seconds(
+        placed(REFERENCE, peers.work / "r")
+    )
+    cases = {
+        f"{factor:.0f}x slower": slow,
+        "everything hangs": placed(hanging, peers.work / "hangs"),
+    }
+    for name, submission in cases.items():
+        with half_a_core():
+            start, peak = time.perf_counter(), peak_mb(grade(submission), interval=0.2)
+            seconds = time.perf_counter() - start
+        score = read_json(peers.work / "out" / "results.json")["score"]
+        yield f"{name}: {seconds:.0f} s wall, {peak:.0f} MB, score {score:g}"
+
+
 def other_commands(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
     yield f"--help: {paired([Command([BELLMARK, '--help'])], options.rounds)[0]}"
     cache = {"XDG_CACHE_HOME": str(peers.work / "cache")}
@@ -114,7 +144,7 @@ def other_commands(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
 
 def main() -> None:
     sections = {"one": one, "wrong": wrong, "student": student, "class": whole_class}
-    sections["commands"] = other_commands
+    sections |= {"worst": worst_cases, "commands": other_commands}
     parser = argparse.ArgumentParser(prog="python -m scripts.bench", description=__doc__)
     parser.add_argument("--only", action="append", choices=list(sections))
     parser.add_argument("--rounds", type=int, default=7)

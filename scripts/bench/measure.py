@@ -3,10 +3,11 @@
 import os
 import resource
 import subprocess
+import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
@@ -73,7 +74,27 @@ def on_every_core(commands: Sequence[Command]) -> None:
         list(pool.map(lambda command: command(), commands))
 
 
-def peak_mb(command: Command) -> float:
+@contextmanager
+def one_core() -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+@contextmanager
+def half_a_core() -> Iterator[None]:
+    """One core, shared with a process that only spins."""
+    with one_core(), subprocess.Popen([sys.executable, "-c", "while True: pass"]) as rival:
+        try:
+            yield
+        finally:
+            rival.kill()
+
+
+def peak_mb(command: Command, interval: float = 0.01) -> float:
     """The most that the process tree held at once, with shared pages counted once (PSS)."""
     process, peak = command.start(), 0
     with ThreadPoolExecutor(1) as pool:
@@ -86,5 +107,5 @@ def peak_mb(command: Command) -> float:
                     with suppress(psutil.Error):
                         held += member.memory_full_info().pss
             peak = max(peak, held)
-            time.sleep(0.01)
+            time.sleep(interval)
     return peak / 1e6
