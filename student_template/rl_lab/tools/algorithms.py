@@ -24,6 +24,9 @@ ALGORITHMS = {
     "dyna_q": Algorithm(
         "Dyna-Q", "dyna_q", "env q * episodes planning_steps alpha gamma epsilon rng"
     ),
+    "dyna_q_plus": Algorithm(
+        "Dyna-Q+", "dyna_q_plus", "env q * episodes planning_steps alpha gamma epsilon kappa rng"
+    ),
     "prioritized_sweeping": Algorithm(
         "Prioritized sweeping",
         "prioritized_sweeping",
@@ -50,6 +53,7 @@ DEFAULTS: dict[str, float] = {
     "gamma": 0.95,
     "epsilon": 0.1,
     "planning_steps": 5,
+    "kappa": 1e-4,
     "theta": 1e-4,
     "tolerance": 1e-4,
     "capacity": 1000,

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Callable
 from typing import Any, SupportsFloat
 
 import gymnasium
@@ -9,15 +10,18 @@ import numpy as np
 from gymnasium import spaces
 
 from rl_lab import mdp
+from rl_lab.changing_mazes import BLOCKING_MAZE, SHORTCUT_MAZE, ChangingMaze
 from rl_lab.marshmallows import marshmallows, timed_marshmallows
 from rl_lab.mazes import DYNA_MAZE
 from rl_lab.racetrack import RACETRACK
 from rl_lab.tools.student import ToolError
 
-WORLDS = {
+WORLDS: dict[str, Callable[..., mdp.MDP | ChangingMaze]] = {
     "Marshmallows": marshmallows,
     "TimedMarshmallows": timed_marshmallows,
     "DynaMaze": DYNA_MAZE.mdp,
+    "BlockingMaze": lambda: BLOCKING_MAZE,
+    "ShortcutMaze": lambda: SHORTCUT_MAZE,
     "Racetrack": RACETRACK.mdp,
 }
 SUGGESTIONS = ", ".join(["FrozenLake", "CliffWalking", "Taxi", "Blackjack", *WORLDS])
