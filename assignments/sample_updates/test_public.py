@@ -1,0 +1,135 @@
+"""Public checks for sample_updates.py."""
+
+from collections import Counter
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import number, tags, weight
+
+from bellmark.kit.stats import expect_frequencies
+from bellmark.kit.student import Student
+from bellmark.kit.values import same, show
+
+from ..shared.compare import expect_table
+from ..shared.inputs import fraction, mild_reward, mild_table
+from .cases import expect_history, expect_length, history, hits
+
+
+def check_effects(student: Student, name: str) -> None:
+    """Of all its arguments, the function changes only the one entry."""
+    outcomes = [(p, 2, mild_reward(student.random), False) for p in (0.25, 0.625, 0.125)]
+    for budget in (0, 6):
+        q = mild_table(student.random, (3, 2)) + 200
+        want = q.copy()
+        got = history(student, name, q, (1, 0), outcomes, budget, 0.5)
+        if student.changed:
+            raise student.failure("You changed the outcomes.", Yours=show(student.changed[0]))
+        if budget and got:
+            want[1, 0] = got[-1]
+        headline = "q should end with the history's last value in q[s, a], and no other change."
+        expect_table(student, q, want, headline)
+        expect_length(student, got, budget)
+
+
+@number(1)
+@weight(1.5)
+@tags("expected_updates")
+def test_expected_cost(student: Student) -> None:
+    """An expected update changes the entry only when all its units are spent."""
+    for chances in ([0.25, 0.75], [0.5, 0.125, 0.125, 0.25]):
+        outcomes = [(p, 1 + k, mild_reward(student.random), False) for k, p in enumerate(chances)]
+        q, gamma = mild_table(student.random, (5, 2)), fraction(student.random)
+        q[0] += 50
+        got = history(student, "expected_updates", q, (0, 1), outcomes, len(chances) + 1, gamma)
+        expect_history(student, got, student.expected(f"{chances}", got))
+
+
+@number(2)
+@weight(0.5)
+@tags("expected_updates")
+def test_expected_again(student: Student) -> None:
+    """Expected updates go on while the budget lasts, and each sees the last."""
+    outcomes = [(p, s, mild_reward(student.random), False) for p, s in [(0.75, 0), (0.25, 1)]]
+    q = np.array([[90.0], [mild_reward(student.random)]])
+    got = history(student, "expected_updates", q, (0, 0), outcomes, 7, fraction(student.random))
+    expect_history(student, got, student.expected("history", got))
+
+
+@number(3)
+@weight(0.5)
+@tags("expected_updates")
+def test_expected_effects(student: Student) -> None:
+    """Expected updates change q[s, a] in place, and nothing else."""
+    check_effects(student, "expected_updates")
+
+
+@number(4)
+@weight(1.5)
+@tags("sample_updates")
+def test_one_outcome(student: Student) -> None:
+    """Sample update t is a TD update with alpha = 1 / t."""
+    for s_next, terminated in [(1, False), (0, False), (2, True)]:
+        outcomes = [(1.0, s_next, mild_reward(student.random), terminated)]
+        q = np.array([[1.0, 90.0], [7.0, 3.0], [4.0, 5.0]])
+        got = history(student, "sample_updates", q, (0, 1), outcomes, 4, fraction(student.random))
+        expect_history(student, got, student.expected(f"to state {s_next}", got))
+
+
+@number(5)
+@weight(1)
+@tags("sample_updates")
+def test_running_mean(student: Student) -> None:
+    """When the targets hold still, the entry is the mean of those drawn."""
+    rewards = [float(r) for r in student.random.sample([1, 3, 8, 21, 55], 3)]
+    outcomes = [(p, 1, r, False) for p, r in zip((0.25, 0.5, 0.25), rewards, strict=True)]
+    got = history(student, "sample_updates", np.array([[9.0], [0.0]]), (0, 0), outcomes, 40, 0.5)
+    total = 0.0
+    for t, value in enumerate(got, 1):
+        means = [(total + r) / t for r in rewards]
+        if not any(same(value, mean) for mean in means):
+            raise student.failure(
+                f"After draw {t}, the entry is not the mean of the targets drawn.",
+                Before=f"history {show(got[: t - 1])}",
+                Expected=f"one of {show(means)}",
+                Yours=show(value),
+            )
+        total = round(value * t)
+    expect_length(student, got, 40)
+
+
+@number(6)
+@weight(1)
+@tags("sample_updates")
+def test_chances(student: Student) -> None:
+    """Outcomes are drawn by their probabilities."""
+    chances = student.random.sample([0.1, 0.2, 0.7], 3)
+    for marked, chance in enumerate(chances):
+        expect_frequencies(
+            Counter("drawn" if hit else "not" for hit in hits(student, chances, marked, 800)),
+            {"drawn": chance, "not": 1 - chance},
+            f"Outcome {marked} is drawn with the wrong chance, to judge by when the history rises.",
+            Given=f"outcomes with probabilities {show(chances)}; that one pays 1, the others 0",
+        )
+
+
+@number(7)
+@weight(0.5)
+@tags("sample_updates")
+def test_sample_effects(student: Student) -> None:
+    """Sample updates change q[s, a] in place, and nothing else."""
+    check_effects(student, "sample_updates")
+
+
+@number(8)
+@weight(0.5)
+@tags("sample_updates")
+def test_same_seed(student: Student) -> None:
+    """Equal seeds give equal histories, and different seeds different ones."""
+    seed = student.random.randrange(10**6)
+    first, again, other = (hits(student, [0.5, 0.5], 0, 80, n) for n in (seed, seed, seed + 1))
+    if first != again:
+        raise student.failure(
+            "Two runs with equal rng seeds differ, so some randomness does not come from rng. "
+            "Look for random, np.random or a generator of your own."
+        )
+    if first == other:
+        raise student.failure("Runs with different rng seeds agree, so rng is not being used.")

@@ -1,0 +1,28 @@
+from numpy.random import Generator
+
+from backups import expected_backup, td_update
+from rl_lab import Outcome, QTable
+
+
+def expected_updates(
+    q: QTable, s: int, a: int, outcomes: list[Outcome], *, budget: int, gamma: float
+) -> list[float]:
+    history = []
+    for spent in range(1, budget + 1):
+        if spent % len(outcomes) == 0:
+            q[s, a] = expected_backup(q, outcomes, gamma)
+        history.append(float(q[s, a]))
+    return history
+
+
+def sample_updates(
+    q: QTable, s: int, a: int, outcomes: list[Outcome], *, budget: int, gamma: float, rng: Generator
+) -> list[float]:
+    chances = [probability for probability, *_ in outcomes]
+    draws = rng.choice(len(outcomes), size=budget, p=chances)
+    history = []
+    for t, drawn in enumerate(draws, start=1):
+        _, s_next, r, terminated = outcomes[drawn]
+        td_update(q, s, a, s_next, r, terminated, alpha=1 / t, gamma=gamma)
+        history.append(float(q[s, a]))
+    return history
