@@ -1,0 +1,144 @@
+"""Public checks for trajectory_sampling.py."""
+
+from collections import Counter
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import number, tags, weight
+
+from bellmark.kit.failure import Failure
+from bellmark.kit.stats import expect_frequencies
+from bellmark.kit.student import Student
+from bellmark.kit.values import show
+from rl_lab import QTable
+
+from ..shared.compare import expect_table
+from ..shared.inputs import fraction, mild_reward, mild_table
+from . import cases
+from .cases import on_policy, ring, uniform
+
+WRONG_PAIRS = "You updated, or listed, the wrong pairs."
+
+
+def rewards(student: Student, count: int) -> list[float]:
+    return [mild_reward(student.random) for _ in range(count)]
+
+
+def expect_reference_table(student: Student, q: QTable, label: str) -> None:
+    if student.changed:
+        raise student.failure("You changed the model.", Yours=show(student.changed[0]))
+    want = np.array(student.expected(label, q))
+    expect_table(student, q, want, "The updates leave the wrong values in q.")
+
+
+@number(1)
+@weight(1.5)
+@tags("uniform_updates")
+def test_uniform_order(student: Student) -> None:
+    """Uniform updates go round the pairs in order, and stop when told."""
+    for updates in (student.random.randint(3, 5), student.random.randint(13, 17), 6, 0):
+        got = uniform(student, ring(rewards(student, 3), 2), np.zeros((3, 2)), updates)
+        student.expect(got, [*map(tuple, student.expected(f"{updates=}", got))], WRONG_PAIRS)
+
+
+@number(2)
+@weight(1)
+@tags("uniform_updates")
+def test_offset(student: Student) -> None:
+    """Uniform updates begin `offset` places along the cycle."""
+    for offset in (student.random.randint(1, 2), student.random.choice([7, 9, 14, 16])):
+        got = uniform(student, ring(rewards(student, 2), 3), np.zeros((2, 3)), 2, offset)
+        student.expect(got, [*map(tuple, student.expected(f"{offset=}", got))], WRONG_PAIRS)
+
+
+@number(3)
+@weight(1.5)
+@tags("uniform_updates")
+def test_uniform_values(student: Student) -> None:
+    """Each uniform update is an expected backup, in place, that sees the last."""
+    for n_actions, updates in [(1, 3), (2, 6), (1, 6)]:
+        q = mild_table(student.random, (3, n_actions))
+        uniform(
+            student, ring(rewards(student, 3), n_actions), q, updates, 0, fraction(student.random)
+        )
+        expect_reference_table(student, q, f"{n_actions=}, {updates=}")
+
+
+@number(4)
+@weight(1.5)
+@tags("on_policy_updates")
+def test_trajectories(student: Student) -> None:
+    """A trajectory begins at `start`, and another begins when it terminates."""
+    start = student.random.randint(1, 2)
+    for updates in (2, student.random.choice([7, 8, 10]), 0):
+        rows = cases.corridor(mild_reward(student.random), start)
+        got = on_policy(student, rows, np.zeros((4, 1)), updates, start=start)
+        student.expect(got, ([(start, 0), (3 - start, 0), (0, 0)] * 4)[:updates], WRONG_PAIRS)
+
+
+@number(5)
+@weight(1.5)
+@tags("on_policy_updates")
+def test_on_policy_values(student: Student) -> None:
+    """Each pair that is met gets an expected backup, in place."""
+    for updates in (2, student.random.randint(4, 7)):
+        q = mild_table(student.random, (3, 2))
+        q[:, 1] += 20  # action 1 also pays more, so every choice is clear
+        q[:, 0] /= 10
+        on_policy(student, ring(rewards(student, 3), 2), q, updates, gamma=fraction(student.random))
+        expect_reference_table(student, q, f"{updates=}")
+
+
+@number(6)
+@weight(1)
+@tags("on_policy_updates")
+def test_greedy_choices(student: Student) -> None:
+    """Each action is chosen from the table as the last update left it."""
+    # An update drops its entry far below the others, so the best of the rest comes next.
+    q = mild_table(student.random, (1, 4)) + 100
+    want = [(0, a) for a in np.argsort(-q[0]).tolist()]
+    got = on_policy(student, [[[(1.0, 0, 1.0, False)]] * 4], q, 4, gamma=0.25)
+    student.expect(got[:4], want, WRONG_PAIRS)
+
+
+@number(7)
+@weight(1)
+@tags("on_policy_updates")
+def test_exploration(student: Student) -> None:
+    """Actions are epsilon-greedy."""
+    row = student.random.sample([1.0, 2.0, 3.0, 4.0], 4)
+    for epsilon in (0.2, 0.8):
+        cases.expect_choices(cases.choices(student, row, epsilon, 700), row, epsilon)
+
+
+@number(8)
+@weight(1)
+@tags("on_policy_updates")
+def test_next_states(student: Student) -> None:
+    """The next state is drawn by the outcomes' probabilities."""
+    chances = dict(enumerate(student.random.sample([0.1, 0.2, 0.7], 3), 1))
+    hub = [[(p, s, 0.0, False) for s, p in chances.items()]]
+    expect_frequencies(
+        Counter(s_next for _, s_next in cases.departures(student, hub, 600)),
+        chances,
+        "The states that follow state 0 come with the wrong chances.",
+        Given=f"model[0][0] = {show(hub[0])}",
+    )
+
+
+@number(9)
+@weight(0.5)
+@tags("on_policy_updates")
+def test_same_seed(student: Student) -> None:
+    """Equal seeds give equal trajectories, and different seeds different ones."""
+    seed = student.random.randrange(10**6)
+    first, again, other = cases.traces(student, [seed, seed, seed + 1])
+    if first != again:
+        raise Failure(
+            "Two runs with equal rng seeds differ, so some randomness does not come from rng. "
+            "Look for random, np.random or a generator of your own.",
+            First=f"(action, next state) from state 0: {show(first[:10])}",
+            Second=f"(action, next state) from state 0: {show(again[:10])}",
+        )
+    for k, drawn in enumerate(["actions", "next states"]):
+        if [each[k] for each in first] == [each[k] for each in other]:
+            raise Failure(f"Runs with different rng seeds have the same {drawn}. Draw from rng.")
