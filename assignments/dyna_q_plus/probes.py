@@ -63,6 +63,13 @@ def bonuses(student: Student) -> list[Any]:
 
 
 @tags("dyna_q_plus")
+def any_bonus(student: Student) -> bool:
+    """With one planning step at a time, a bonus shows even if further planning would undo it."""
+    world, q = walks((3, 1), [[1] + [0] * 40], 0.0), np.zeros((3, 1))
+    return bool(np.any(WITH_BONUS.play(student, world, q, gamma=0.0).tables_after()))
+
+
+@tags("dyna_q_plus")
 def planned_pairs(student: Student) -> list[Any]:
     """Shares of planning for an earlier episode's state and for untried actions, and repeats."""
     totals = cases.planned(student, (3, 4), [[1], [0] * 12], 60)[-10:].sum(axis=0)

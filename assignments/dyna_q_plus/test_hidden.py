@@ -142,8 +142,16 @@ def test_long_run(student: Student) -> None:
 @tags("dyna_q_plus")
 def test_much_planning(student: Student) -> None:
     """Planning reaches old and new pairs alike, and each update sees the last."""
-    cases.expect_total(cases.planned(student, (2, 2), [[0]], 1100), 1100)
-    late = cases.planned(student, (121, 2), [[*range(120), *[0] * 30]], 20)[120:, :120]
+    counts = cases.planned(student, (2, 12), [[0]], 1100)
+    cases.expect_total(counts, 1100)
+    expect_frequencies(
+        dict(enumerate(counts[0, 0].tolist())),
+        dict.fromkeys(range(12), 1 / 12),
+        "Planning picks the 12 actions of the one known state with the wrong chances.",
+    )
+    counts = cases.planned(student, (121, 2), [[*range(120), *[0] * 30]], 20)
+    cases.expect_total(counts, 20)
+    late = counts[120:, :120]
     expect_frequencies(
         dict(enumerate(late.sum(axis=0).reshape(3, -1).sum(axis=1).tolist())),
         dict.fromkeys(range(3), 1 / 3),

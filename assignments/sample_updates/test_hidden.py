@@ -115,6 +115,8 @@ def test_independent_draws(student: Student) -> None:
         {(first, second): 0.25 for first in (True, False) for second in (True, False)},
         "Two draws in a row give one of two equally likely outcomes with the wrong chances.",
     )
+    if bytes(drawn[:60]) in bytes(drawn[1:]):  # by chance, once in 1e15
+        raise student.failure("Your first 60 draws come round again. Draw afresh for each update.")
     for chances, marked in [
         ([0.004] * 5 + [0.98], 5),
         ([0.005] * 120 + [0.4], 120),
