@@ -1,6 +1,7 @@
 """Runs the benchmarks and prints their figures. Linux only."""
 
 import argparse
+import os
 import re
 import shutil
 import sys
@@ -94,7 +95,7 @@ def student(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
     empty = placed({"test_start.py": START_UP}, peers.work / "empty")
     pytest = str(grader_environment().bin / "pytest")
     commands = [
-        Command([pytest, "-q", "-p", "no:hypothesispytest"], empty),
+        Command([pytest, "-q", "--assert=plain", "-p", "no:hypothesispytest"], empty),
         Command([pytest], folder),
     ]
     commands += [Command([pytest, f"checks/{part}"], folder) for part in HW1.parts]
@@ -151,6 +152,7 @@ def main() -> None:
     parser.add_argument("--class-size", type=int, default=200)
     parser.add_argument("--no-class-peer", action="store_true", help="time only our own class")
     options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # it would slow the peers more than us
     for name in options.only or sections:
         with tempfile.TemporaryDirectory() as work:
             print(name)

@@ -75,15 +75,15 @@ def execute(request: Request, ask: Ask, folder: str) -> dict[str, Any]:
     pickles = [pickle.dumps(container) for container in request.containers]
 
     def changed_arrays() -> list[Any]:
-        changed = []
+        """Each array, or None if it is as it was when last sent."""
+        changed: list[Any] = [None] * len(sent)
         for i, array in enumerate(request.arrays):
             if (content := array.tobytes()) != sent[i]:
-                sent[i] = content
-                changed.append([i, array])
+                sent[i], changed[i] = content, array
         return changed
 
     def ask_host(index: int, method: str, *args: Any) -> Any:
-        go_on, answer = ask([index, method, [plain(arg) for arg in args], changed_arrays()])
+        go_on, answer = ask([index, method, *map(plain, args), *changed_arrays()])
         if not go_on:
             raise _Dismissed
         return answer

@@ -23,16 +23,16 @@ def garbled() -> Failure:
 
 def copy_back(changes: Any, arrays: list[Any]) -> None:
     """Give the check's own arrays the values that the student's code wrote into theirs."""
-    if type(changes) is not list:
+    if type(changes) is not list or len(changes) != len(arrays):
         raise garbled()
-    for change in changes:
-        match change:
-            case [int(i), np.ndarray() as after] if 0 <= i < len(arrays):
-                if after.shape != arrays[i].shape or after.dtype != arrays[i].dtype:
-                    raise Failure("Your code changed the shape or the type of an array argument.")
-                arrays[i][...] = after
-            case _:
-                raise garbled()
+    for i, after in enumerate(changes):
+        if after is None:
+            continue
+        if type(after) is not np.ndarray:
+            raise garbled()
+        if after.shape != arrays[i].shape or after.dtype != arrays[i].dtype:
+            raise Failure("Your code changed the shape or the type of an array argument.")
+        arrays[i][...] = after
 
 
 def error_failure(error: Any, call: str) -> Failure:

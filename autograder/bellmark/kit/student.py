@@ -147,12 +147,13 @@ class _Host:
         if self.ended:  # the student's code swallowed the request to stop
             raise self.ended if isinstance(self.ended, Failure) else garbled()
         try:
-            match message:
-                case [int(i), str(name), list(args), changes] if 0 <= i < len(self.objects):
-                    method = getattr(self.objects[i], "on_" + name, None)
-                    if method and len(args) == method.__code__.co_argcount - 1:
-                        copy_back(changes, self.arrays)
-                        return True, method(*args)
+            match message:  # which object, its method, the arguments and then the arrays
+                case [int(i), str(name), *rest] if 0 <= i < len(self.objects):
+                    if method := getattr(self.objects[i], "on_" + name, None):
+                        count = method.__code__.co_argcount - 1
+                        if len(rest) == count + len(self.arrays):
+                            copy_back(rest[count:], self.arrays)
+                            return True, method(*rest[:count])
             raise garbled()
         except (Failure, Enough) as ended:
             self.ended = ended

@@ -18,7 +18,7 @@ LONGEST = 100_000
 def plain(value: Any, depth: int = 0) -> Any:
     """Tuples become lists, NumPy scalars numbers, and anything unknown a note of its type."""
     kind = type(value)
-    if value is None or kind is bool or kind is float:
+    if value is None or kind is bool or kind is float or (kind is int and abs(value) < 2**63):
         return value
     if isinstance(value, np.bool_):
         return bool(value)

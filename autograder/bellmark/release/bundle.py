@@ -1,6 +1,7 @@
 """Building a bundle: its manifest, the reference's answers and the mistakes' signatures."""
 
 import ast
+import compileall
 from pathlib import Path
 
 import msgspec
@@ -36,6 +37,7 @@ def build_bundle(course: Course, assignment: Assignment, files: Files, folder: P
     # The course's own code needs no isolation, so this works on every platform.
     with Grader(folder, isolation=False) as grader:
         _record_answers(grader, course.solution(assignment), assignment.name)
+    compileall.compile_dir(folder, quiet=2)  # even if this Python is told to write no bytecode
     hints = known_signatures(folder, course, assignment)
     (folder / "checks" / "expected.json").write_bytes(json_bytes(grader.answers))
     (folder / "checks" / "hints.json").write_bytes(json_bytes(hints))

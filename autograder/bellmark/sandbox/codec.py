@@ -48,12 +48,19 @@ _Key = _Scalar | tuple[_Scalar | tuple[_Scalar | tuple[_Scalar, ...], ...], ...]
 _Items = Annotated[list[msgspec.Raw], msgspec.Meta(max_length=MAX_ITEMS)]
 _Entries = Annotated[dict[_Key, msgspec.Raw], msgspec.Meta(max_length=MAX_ENTRIES)]
 _decode_level = msgspec.msgpack.Decoder(_Scalar | Ext | _Items | _Entries)
+_decode_flat_list = msgspec.msgpack.Decoder(
+    Annotated[list[_Scalar | Ext], msgspec.Meta(max_length=MAX_ITEMS)]
+)
 
 
 def decode(data: bytes) -> Any:
     """The value in `data`, whoever wrote it. Raises ValueError, and nothing else."""
     try:
-        return _decode(data, MAX_DEPTH)
+        try:
+            items = _decode_flat_list.decode(data)  # nearly every message, in one call
+        except msgspec.ValidationError:
+            return _decode(data, MAX_DEPTH)
+        return [_decode_array(i.code, i.data) if type(i) is Ext else i for i in items]
     except (msgspec.DecodeError, RecursionError, struct.error, IndexError) as error:
         raise ValueError(f"not plain data: {error}") from None
 
