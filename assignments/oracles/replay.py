@@ -82,7 +82,15 @@ def check_action_rules(student: Student, agent: Agent) -> None:
     """What a loop gets wrong when it chooses actions itself, or changes epsilon as it goes."""
     # With this many actions a greedy choice is rare, so even a slow decay of epsilon shows.
     wide = [0.0] + [-1.0] * 59
-    expect_greedy_share(choices(student, agent, wide, 1.0, episodes=150, length=2), 1 / 60)
+    exploring = choices(student, agent, wide, 1.0, episodes=150, length=2)
+    expect_greedy_share(exploring, 1 / 60)
+    openings = [step.a for step in exploring.steps[::2]]
+    if len(set(openings)) < 30:  # uniform choices do this with a chance below 1e-28
+        raise Failure(
+            "Too few different actions open an episode. Each should be drawn afresh.",
+            Given="60 actions, epsilon = 1, episodes = 150",
+            Yours=show(openings),
+        )
     pair = choices(student, agent, [0.0, -1.0], 1.0, episodes=2, length=40)
     expect_greedy_share(pair, 0.5)
     repeats = Counter(pair.steps[k].a == pair.steps[k + 1].a for k in range(len(pair.steps) - 1))

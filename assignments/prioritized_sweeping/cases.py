@@ -55,6 +55,8 @@ URGENT_LATER = Scenario([0] * 3, [[0, 2], [0], [1, 2], [2]], [[0, 0], [0], [0, 0
 # A step that teaches little waits behind an older pair that is more wrong.
 OVERTAKEN = Scenario([0] * 3, [[0, 1], [2], [2]], [[0, 8], [1], [1]], planning_steps=1)
 WAITING_IN_EPISODE = Scenario([0] * 3, [[0, 1], [2, 0, 1]], [[0, 8], [0, 0, 8]], 1)
+# While state 0 waits, its error shrinks below theta. It keeps its place and is backed up anyway.
+OUTDATED = Scenario([0] * 3, [[0, 1], [1], [2], [2]], [[0, 8], [-7], [1], [1]], 1, theta=0.375)
 
 AT_THETA = Scenario([0, 0, 0], [[0], [1], [2]], [[1], [1.25], [0.5]], planning_steps=3, theta=1)
 PREDECESSOR_AT_THETA = Scenario([0] * 3, [[0, 1, 2]], [[0, 0, 4]], planning_steps=5, theta=1)

@@ -94,7 +94,7 @@ def test_sweeps_backwards(student: Student) -> None:
 @tags("prioritized_sweeping")
 def test_planning_budget(student: Student) -> None:
     """Only so many pairs are popped, the most urgent first, and the rest keep waiting."""
-    waiting = [cases.WAITING, cases.URGENT, cases.URGENT_LATER, cases.OVERTAKEN]
+    waiting = [cases.WAITING, cases.URGENT, cases.URGENT_LATER, cases.OVERTAKEN, cases.OUTDATED]
     expect_scenarios(student, cases.NO_PLANNING, cases.BUDGET, *waiting, cases.WAITING_IN_EPISODE)
 
 
