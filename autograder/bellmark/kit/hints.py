@@ -42,13 +42,15 @@ def alike(got: Any, stored: Any) -> bool:
     return same(got, stored)
 
 
+def answers_wrongly(signature: Signature, known: dict[str, Any]) -> bool:
+    """Unrelated mistakes can crash the same probes, so only a wrong answer counts as evidence."""
+    outcomes = zip(signature, known["correct"], strict=True)
+    return any(got is not None and not alike(got, right) for got, right in outcomes)
+
+
 def diagnose(signature: Signature, known: dict[str, Any]) -> Hint | None:
     """The one catalogued mistake that behaves like this, if there is exactly one."""
-    # Unrelated mistakes can crash the same probes, so only a wrong answer counts as evidence.
-    outcomes = zip(signature, known["correct"], strict=True)
-    if all(got is None or alike(got, right) for got, right in outcomes):
-        return None
     matches = [m for m in known["mistakes"] if alike(signature, m["signature"])]
-    if len(matches) != 1:
+    if len(matches) != 1 or not answers_wrongly(signature, known):
         return None
     return Hint(matches[0]["id"], matches[0]["says"], matches[0]["see"])

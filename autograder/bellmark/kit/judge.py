@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bellmark.kit.failure import Failure
-from bellmark.kit.hints import Signature, alike, diagnose, probes_of
+from bellmark.kit.hints import Signature, answers_wrongly, diagnose, probes_of
 from bellmark.kit.manifest import SHIPPED_SEED, Check, Manifest
 from bellmark.kit.properties import run_check
 from bellmark.kit.student import Runner, Student
@@ -129,25 +129,24 @@ class Judge:
 
     def _explain(self, verdict: Verdict, failure: Failure) -> None:
         check = verdict.check
-        answers_probes = failure.kind in ("wrong", "raised", "leak")
+        # Code that hangs or crashes would only do the same to the probes.
+        known = self.known if failure.kind in ("wrong", "raised", "leak") else {}
         for used in self.manifest.subjects[check.subject].uses:
             if cause := self._first_failed(used, check):
-                number = cause.check.number
-                verdict.fix_first = f"Fix {number} first: this code uses {used}, which fails it."
+                verdict.fix_first = f"Fix {cause.check.number} first: this builds on {used}."
                 return
-            if answers_probes and self._behaves_wrongly(used):
+            if used in known and answers_wrongly(self.signature(used), known[used]):
                 file = self.manifest.subjects[used].part + ".py"
                 verdict.fix_first = (
-                    f"Fix {used} in {file} first: this code uses it, and it is wrong."
+                    f"Fix {used} in {file} first: it is wrong, and this builds on it."
                 )
-                verdict.hint = diagnose(self.signature(used), self.known[used])
+                verdict.hint = diagnose(self.signature(used), known[used])
                 return
-        if answers_probes and check.subject in self.known:
-            verdict.hint = diagnose(self.signature(check.subject), self.known[check.subject])
-        if verdict.hint and (first := self._first_failed(check.subject, check)) is not verdict:
-            verdict.fix_first = (
-                f"Fix {first.check.number} first: it has the same cause." if first else ""
-            )
+        if check.subject in known:
+            verdict.hint = diagnose(self.signature(check.subject), known[check.subject])
+        first = self._first_failed(check.subject, check)
+        if verdict.hint and first and first is not verdict:
+            verdict.fix_first = f"Fix {first.check.number} first: it has the same cause."
 
     def _first_failed(self, subject: str, asking: Check) -> Verdict | None:
         """A visible message never speaks of a check that is not visible."""
@@ -156,10 +155,6 @@ class Judge:
             if check.subject == subject and may_name and self.verdict(check).failure:
                 return self.verdict(check)
         return None
-
-    def _behaves_wrongly(self, subject: str) -> bool:
-        known = self.known.get(subject)
-        return known is not None and not alike(self.signature(subject), known["correct"])
 
 
 def _trace(error: Exception) -> str:

@@ -57,6 +57,7 @@ class Student:
     calls: int = 0
     drew: bool = False
     _random: Random | None = None
+    _in_property: bool = False
     _last: list[Step] = field(default_factory=list)
 
     def __repr__(self) -> str:
@@ -71,7 +72,7 @@ class Student:
         return self._random
 
     def reseed(self, example: str) -> None:
-        self._random = Random(self.seed + example)
+        self._random, self._in_property = Random(self.seed + example), True
 
     def rng(self) -> np.random.Generator:
         """A new generator to pass as an argument. The call advances only its own copy."""
@@ -92,6 +93,8 @@ class Student:
 
     def expected(self, label: str, got: Any) -> Any:
         """What the reference solution had as `got` when it ran this check at release."""
+        if self._in_property:  # examples vary with the version of Hypothesis, and by shrinking
+            raise RuntimeError("student.expected cannot be used under @given.")
         if self.recording:
             self.answers[label] = storable(got)
         return self.answers[label]
