@@ -1,7 +1,8 @@
 """Where to spend expected updates: on every pair in turn, or along simulated trajectories.
 
 `model[s][a]` is a list of outcomes `(probability, s_next, r, terminated)`, for every pair of `q`.
-It may name one `s_next` twice, and a probability may be 0. Leave the model unchanged.
+It may name one `s_next` twice, and a probability may be 0. The model lists its states and actions
+in increasing order. Leave it unchanged.
 
 An *update* sets one entry of `q`, in place, to its expected backup under the model, and sees the
 updates before it. Both functions make exactly `updates` of them, which may be 0, and change `q` in

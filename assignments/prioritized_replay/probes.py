@@ -50,6 +50,11 @@ def draws(student: Student) -> list[Any]:
     return [sorted(counts), shares, first == again, first == other]
 
 
+@tags("PrioritizedBuffer.sample")
+def slots_of_repeats(student: Student) -> list[Any]:
+    return sorted({slot for slot, _ in drawn(student, filled(GIVEN[:1] * 2), 40)})
+
+
 @tags("PrioritizedBuffer.weight")
 def weights(student: Student) -> list[Any]:
     asking = [do("weight", slot, beta) for slot in range(3) for beta in (1.0, 0.4)]

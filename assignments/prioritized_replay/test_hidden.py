@@ -19,7 +19,8 @@ from ..oracles import experience, replay
 from ..oracles.values import backup
 from ..shared.buffers import adding, awkward, distinct
 from ..shared.inputs import edge_alphas, edge_gammas, reward, shapes, table
-from .cases import NO_FLOOR, PRIORITIZED, expect_draws, filled
+from ..shared.replaying import replay_counts
+from .cases import NO_FLOOR, PRIORITIZED, UNIFORM, drawn, expect_draws, filled
 
 powers = st.sampled_from([0.5, 1.0, 0.0, 0.7])
 
@@ -80,6 +81,7 @@ def test_td_error_anywhere(student: Student) -> None:
 @given(capacity=st.integers(1, 6), exponent=powers)
 @example(capacity=3, exponent=0.6)
 @example(capacity=7, exponent=1.0)
+@example(capacity=19, exponent=0.5)
 def test_any_history(student: Student, capacity: int, exponent: float) -> None:
     """The probabilities are right after any mix of additions and errors."""
     steps, chances = history(student, capacity, exponent)
@@ -98,6 +100,14 @@ def test_extremes(student: Student) -> None:
     many = [*filled([], capacity=capacity), do("add", *a).times(capacity + 2)]
     length = student.script(*many, do("__len__"))[-1]
     student.expect(length, capacity, "The buffer's length is wrong.")
+    # A whole round of newcomers, all with the highest priority, leaves no slot behind.
+    again = [*many, do("set_error", 5, 2.0), do("add", *b).times(capacity), do("probabilities")]
+    if not same(got := student.script(*again)[-1], [1 / capacity] * capacity):
+        raise student.failure(
+            "Every slot was replaced with the same priority, so all should be equally likely.",
+            Expected=f"{capacity} probabilities of {show(1 / capacity)}",
+            Yours=show(got),
+        )
     other = [step.on("other") for step in filled([a, b, a], [7.0], exponent=0.5, floor=2.0)]
     script = [*filled([a]), *other, *adding([b]), do("set_error", 0, 2.0), do("probabilities")]
     student.expect(student.script(*script)[-1], [0.75, 0.25], "Buffers should share nothing.")
@@ -121,6 +131,15 @@ def test_sample_stays_current(student: Student) -> None:
         {True: 0.42, False: 0.58},
         "Two draws in a row give the same slot (True) with the wrong chance.",
         After=describe(script),
+    )
+    twice = filled([a, b, a], [1.0, 1.0, 2.0], floor=NO_FLOOR)
+    expect_draws(student, twice, [(a, 0.25), (b, 0.25), (a, 0.5)], 100)
+    large = [*filled([], capacity=1200), do("add", *a).times(1200)]
+    expect_frequencies(
+        Counter(slot // 400 for slot, _ in drawn(student, large, 120)),
+        dict.fromkeys(range(3), 1 / 3),
+        "sample draws the first, second and last third of the slots with the wrong chances.",
+        After=describe(large),
     )
 
 
@@ -150,6 +169,14 @@ def test_weights_stay_current(
             raise wrong_answer(steps[: k + 2], questions[k], allowed[0], weights[k])
     script = filled(distinct(student.random, 2), [1.0, 4.0], floor=NO_FLOOR)
     student.expect(student.script(*script, do("weight", 1, 0.5))[-1], 0.5, "The weight is wrong.")
+    large = [
+        *filled([], capacity=1200, floor=NO_FLOOR),
+        do("add", *awkward(student.random)).times(1200),
+    ]
+    for least in (0, 1199):
+        script = [*large, do("set_error", least, 0.25), do("set_error", 600, 1.0)]
+        got = student.script(*script, do("weight", 600, 1.0))[-1]
+        student.expect(got, 0.25, "The weight is wrong.")
 
 
 @number(20)
@@ -181,9 +208,21 @@ def test_every_step_is_legal(
 @weight(1)
 @tags("prioritized_replay")
 def test_long_run(student: Student) -> None:
-    """The agent keeps beta, and the other rules, through a long run."""
+    """The agent keeps beta and the other rules, in long runs and dull ones."""
     experience.check_long_run(student, PRIORITIZED, 150, capacity=3, beta=0.4, floor=0.1)
     replay.long_run(student, PRIORITIZED, replay_steps=0)  # fails if an episode is cut short
+    # Steps that repeat each other and teach next to nothing, which tempt an agent to skip them.
+    settings = {"capacity": 3, "replay_steps": 10}
+    steps = replay_counts(student, UNIFORM, [[1] + [0] * 8], [1e-7, 1e-7], **settings)
+    for t, counts in enumerate(steps, 1):
+        student.expect(counts.total(), 10, f"Step {t} is followed by the wrong number of updates.")
+        if t > 3 and counts[1]:
+            raise Failure(
+                "A transition is replayed after it should have been replaced.",
+                Given="capacity = 3, and one step from state 1, then equal steps from state 0",
+                Expected="each of the equal steps takes a slot, so state 1 is gone after step 4",
+                Yours=f"state 1 is replayed after step {t}",
+            )
 
 
 @number(22)

@@ -169,7 +169,7 @@ def test_weighted_update(student: Student) -> None:
 @weight(0.5)
 @tags("prioritized_replay")
 def test_without_priorities(student: Student) -> None:
-    """With exponent 0, the latest `capacity` steps are replayed uniformly."""
+    """With exponent 0, the latest steps that fit are replayed uniformly."""
     replaying.check_capacity(student, UNIFORM)
     replaying.check_news_travels_back(student, UNIFORM)
 

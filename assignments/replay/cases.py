@@ -1,12 +1,13 @@
 """What the public checks, the hidden checks and the probes of this part share."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from bellmark.kit.execute import Step
 from bellmark.kit.failure import Failure
 from bellmark.kit.student import Student, do, new
-from bellmark.kit.values import show
+from bellmark.kit.values import same, show
 from rl_lab.experience import Transition
 
 from ..shared.arena import Agent
@@ -33,7 +34,14 @@ def expect_held(student: Student, script: list[Step], want: Sequence[Transition]
     """After the script, the buffer holds these."""
     *_, length, listed = student.script(*script, do("__len__"), do("transitions"))
     headline = "transitions gives the wrong list (in any order)."
-    student.expect(sorted(as_transitions(listed)), sorted(want), headline)
+    held = sorted(as_transitions(listed))
+    if len(want) > 9 and not same(held, sorted(want)):  # too long to compare by eye
+        right, yours = Counter(want), Counter(held)
+        odd = next(each for each in right | yours if right[each] != yours[each])
+        raise student.failure(
+            headline, Expected=f"{right[odd]} of {show(odd)}", Yours=f"{yours[odd]} of them"
+        )
+    student.expect(held, sorted(want), headline)
     student.expect(length, len(want), "The buffer's length is wrong.")
 
 

@@ -26,6 +26,7 @@ from .cases import REPLAY, as_transitions, drawn, expect_held, filled
 @given(capacity=st.integers(1, 7), count=st.integers(0, 20))
 @example(capacity=5, count=23)
 @example(capacity=30, count=30)
+@example(capacity=21, count=50)
 def test_holds_the_latest(student: Student, capacity: int, count: int) -> None:
     """A buffer holds exactly its latest transitions, however often it is asked."""
     random = student.random
@@ -42,11 +43,13 @@ def test_holds_the_latest(student: Student, capacity: int, count: int) -> None:
 @weight(0.5)
 @tags("ReplayBuffer")
 def test_large_buffer(student: Student) -> None:
-    """A large buffer fills to its capacity, and no further."""
+    """A large buffer fills to its capacity, and in time replaces all it held."""
     capacity = student.random.randint(1030, 1100)
     a, b, c = distinct(student.random, 3)
     script = [*filled(capacity, [a, a, a]), do("add", *b).times(capacity - 3), *adding([c, c])]
     expect_held(student, script, [a, *[b] * (capacity - 3), c, c])
+    script += [do("add", *c).times(capacity - 2), *adding([a])]
+    expect_held(student, script, [*[c] * (capacity - 1), a])
 
 
 @number(14)

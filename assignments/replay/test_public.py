@@ -93,7 +93,7 @@ def test_replays_the_past(student: Student) -> None:
 @weight(1)
 @tags("experience_replay")
 def test_capacity(student: Student) -> None:
-    """The agent replays only its latest `capacity` steps."""
+    """The agent replays only the latest steps that fit its capacity."""
     replaying.check_capacity(student, REPLAY)
 
 

@@ -23,6 +23,7 @@ def expected_histories(student: Student) -> list[Any]:
     apart = [(0.5, 1, 2.0, False), (0.2, 2, -1.0, False), (0.3, 1, 4.0, True)]
     loop = [(0.75, 0, 1.0, False), (0.25, 1, 2.0, False)]
     runs = [(apart, 0), (apart, 2), (apart, 7), (loop, 6), ([*loop, (0.0, 2, 1.0, False)], 4)]
+    runs.append((loop, 80))  # long enough to settle
     return [effects(student, "expected_updates", *run) for run in runs]
 
 

@@ -63,6 +63,7 @@ def replay_samples(
 @example(shape=(3, 2), b=5, budget=4, gamma=0.9)
 @example(shape=(2, 1), b=4, budget=14, gamma=1.0)
 @example(shape=(4, 3), b=3, budget=6, gamma=0.0)
+@example(shape=(2, 1), b=2, budget=80, gamma=0.5)  # settles, by ever smaller changes
 @example(shape=(5, 2), b=300, budget=1250, gamma=0.9)
 def test_any_expected_updates(
     student: Student, shape: tuple[int, int], b: int, budget: int, gamma: float
@@ -98,10 +99,11 @@ def test_any_sample_updates(
 @weight(1)
 @tags("sample_updates")
 def test_long_run(student: Student) -> None:
-    """The step size keeps falling, however large the budget."""
+    """The step size keeps falling, and the smallest change is still made."""
     r = mild_reward(student.random)
     outcomes = [(0.5, 1, r, False), (0.5, 1, r + 10, False)]
     replay_samples(student, np.array([[3.0], [2.0]]), (0, 0), outcomes, 2500, 0.5)
+    replay_samples(student, np.zeros((1, 1)), (0, 0), [(1.0, 0, r * 1e-7, False)], 5, 0.5)
 
 
 @number(12)

@@ -35,7 +35,7 @@ def check_effects(student: Student, name: str) -> None:
 @tags("expected_updates")
 def test_expected_cost(student: Student) -> None:
     """An expected update changes the entry only when all its units are spent."""
-    for chances in ([0.25, 0.75], [0.5, 0.125, 0.125, 0.25]):
+    for chances in ([0.25, 0.75], [0.5, 0.125, 0.125, 0.25], [0.75, 0.0, 0.25]):
         outcomes = [(p, 1 + k, mild_reward(student.random), False) for k, p in enumerate(chances)]
         q, gamma = mild_table(student.random, (5, 2)), fraction(student.random)
         q[0] += 50

@@ -44,7 +44,7 @@ def test_uniform_order(student: Student) -> None:
 @weight(1)
 @tags("uniform_updates")
 def test_offset(student: Student) -> None:
-    """Uniform updates begin `offset` places along the cycle."""
+    """Uniform updates begin at the given offset along the cycle."""
     for offset in (student.random.randint(1, 2), student.random.choice([7, 9, 14, 16])):
         got = uniform(student, ring(rewards(student, 2), 3), np.zeros((2, 3)), 2, offset)
         student.expect(got, [*map(tuple, student.expected(f"{offset=}", got))], WRONG_PAIRS)
@@ -67,7 +67,7 @@ def test_uniform_values(student: Student) -> None:
 @weight(1.5)
 @tags("on_policy_updates")
 def test_trajectories(student: Student) -> None:
-    """A trajectory begins at `start`, and another begins when it terminates."""
+    """A trajectory begins at the start, and another begins when it terminates."""
     start = student.random.randint(1, 2)
     for updates in (2, student.random.choice([7, 8, 10]), 0):
         rows = cases.corridor(mild_reward(student.random), start)
