@@ -10,7 +10,7 @@ OPTIONAL = "This check is optional: it carries no points."
 
 @dataclass(frozen=True)
 class Hint:
-    id: str
+    id: str  # part/mistake
     says: str
     see: str  # a heading in the handout
 
@@ -48,9 +48,9 @@ class Verdict:
         if self.failure.kind == "not started":
             return "\n".join(lines)
         if self.hint:
-            lines += labelled(
-                "Likely", f'{self.hint.says} See "{self.hint.see}" in the handout.', 3
-            )
+            part = self.hint.id.partition("/")[0]
+            handout = "the handout" + f" for {part}.py" * (part != self.check.part)
+            lines += labelled("Likely", f'{self.hint.says} See "{self.hint.see}" in {handout}.', 3)
         lines += labelled("First", self.fix_first, 2)
         rerun = f"pytest checks/{self.check.part}"
         if self.check.hidden:

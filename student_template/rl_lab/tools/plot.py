@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def menu() -> str:
-    lines = [f"  {name:<16}{str(plots.load(name).__doc__).splitlines()[0]}" for name in offered()]
+    lines = [f"  {name:<22}{str(plots.load(name).__doc__).splitlines()[0]}" for name in offered()]
     return "\n".join(["This homework's plots:", *(lines or ["  none: rl_lab/data is empty"])])
 
 
