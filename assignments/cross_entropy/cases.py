@@ -56,8 +56,16 @@ def samples(student: Student, table: Table, times: int, rng: Any = None) -> list
 def expect_row_chances(student: Student, table: Table, times: int) -> None:
     drawn = samples(student, table.copy(), times)
     for s, row in enumerate(table.tolist()):
+        counts = Counter(policy[s] for policy in drawn)
+        if impossible := [a for a in counts if not row[a]]:
+            raise Failure(
+                f"sample_policy picks an action of state {s} whose probability is 0.",
+                Given=f"probabilities[{s}] = {show(row)}",
+                Expected=f"one of the actions {show(np.flatnonzero(row))}",
+                Yours=f"action {impossible[0]}",
+            )
         expect_frequencies(
-            Counter(policy[s] for policy in drawn),
+            counts,
             dict(enumerate(row)),
             f"sample_policy picks the actions of state {s} with the wrong chances.",
             Given=f"probabilities[{s}] = {show(row)}",

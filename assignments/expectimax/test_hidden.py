@@ -11,9 +11,10 @@ from bellmark.kit.values import show
 from rl_lab import Model
 
 from ..oracles.horizon import horizon_values
+from ..oracles.zeros import zeros
 from ..shared.inputs import edge_gammas
 from ..shared.lookahead import generated, graph, tree
-from .cases import check_look_ups, expect_values, search
+from .cases import LOOK_UPS_PER_NODE, HostedModel, check_look_ups, expect_values, search
 
 shapes = st.tuples(st.integers(1, 6), st.integers(1, 3))
 
@@ -44,12 +45,13 @@ def test_generated_models(
 @weight(1.5)
 @tags("expectimax")
 def test_extremes(student: Student) -> None:
-    """Deep searches, many actions, rare outcomes and huge costs all count."""
+    """Deep searches, many actions, rare outcomes, zeros and huge costs count."""
     random = student.random
     compare(student, generated(random, (7, 1), 1, ending=0), 3, 50, 1.0)
     compare(student, generated(random, (4, 2), 1, ending=0), 0, 6, 1.0)
     compare(student, generated(random, (300, 1), 12, ending=0.2), 299, 2, 1.0)
     compare(student, generated(random, (2, 12), 1, ending=0), 1, 2, 1.0)
+    compare(student, zeros(random), 0, 4, 0.9)
     rare = [(1e-9, 1, 1e9, False), (0.0, 1, 7.0, False), (1 - 1e-9, 0, 0.0, False)]
     costly = {a: [(1.0, 1, -1e12 * random.randint(1, 9), False)] for a in range(2)}
     twice = [(0.5, 0, 0.0, False)] * 2
@@ -80,3 +82,13 @@ def test_calls_are_independent(student: Student) -> None:
         if student.changed:
             raise student.failure("expectimax changed the model.", Yours=show(student.changed[0]))
         expect_values(student, got, horizon_values(model, 2, gamma)[0], "as in the call")
+    # The caller may edit a model between two searches, so even the same object is read afresh.
+    hosted, times = HostedModel(graph(student.random, {0: [1], 1: [1]})), 2 * LOOK_UPS_PER_NODE
+    student.repeat(times, "expectimax", hosted, 0, depth=2, gamma=0.5)
+    for s in (0, 1):
+        if hosted.look_ups[s, 0] < times:
+            raise student.failure(
+                "Each search must read the model afresh: it may have changed since the last.",
+                Expected=f"a look-up of model[{s}][0] in each of {times} searches",
+                Yours=f"{hosted.look_ups[s, 0]} in all",
+            )

@@ -127,3 +127,12 @@ def growth_where_paths_never_meet(student: Student) -> bool:
     calls = search(student, (6, 5), draw, simulations=30, depth=2, gamma=1.0, c=HUGE_C).calls
     below = [[call.a for call in calls if call.s == s] for s in range(1, 6)]
     return all(sorted(actions[1:]) == [0, 1, 2, 3, 4] for actions in below)
+
+
+@tags("mcts")
+def nodes_between_root_and_leaf(student: Student) -> list[bool]:
+    """State 1 comes twice on each path. Does its first node rotate? Does the second copy it?"""
+    samples = [(1, -float(k), False) for k in range(24) for _ in range(3)]
+    run = search(student, (2, 8), in_turn(samples), simulations=24, depth=3, gamma=1.0, c=HUGE_C)
+    second, third = ([call.a for call in run.calls[t::3]] for t in (1, 2))
+    return [second[-8:] == second[-16:-8], second[-8:] == third[-8:]]

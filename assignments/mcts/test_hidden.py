@@ -1,7 +1,7 @@
 """Hidden checks for mcts.py."""
 
 from collections import Counter
-from itertools import product
+from itertools import count, cycle, product
 from typing import Any
 
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from bellmark.kit.stats import expect_frequencies
 from bellmark.kit.student import Student
 from bellmark.kit.values import same, show
-from rl_lab import Model, timed_marshmallows
+from rl_lab import Model, Sample, timed_marshmallows
 
 from ..oracles import uct
 from ..shared.inputs import edge_gammas, reward
 from ..shared.lookahead import generated
-from ..shared.simulator import show_calls, simulator_of
-from .cases import HUGE_C, choose, in_turn, rollouts, search, split
+from ..shared.simulator import Call, show_calls, simulator_of
+from .cases import HUGE_C, Draw, choose, in_turn, rollouts, search, split
 
 shapes = st.tuples(st.integers(1, 4), st.integers(1, 3))
 
@@ -35,16 +35,50 @@ def check_choice(student: Student, values: list[float], counts: list[int], c: fl
 
 def check_search(student: Student, model: Model, s: int, **settings: Any) -> None:
     world = simulator_of(model, student.random, budget=0)
-    run = search(student, world.shape, world.draw, s, **settings)
+    check_draws(student, world.shape, world.draw, s, **settings)
+
+
+def check_draws(
+    student: Student, shape: tuple[int, int], draw: Draw, s: int = 0, **settings: Any
+) -> None:
+    run = search(student, shape, draw, s, **settings)
     paths = split(student, run.calls, s, settings["depth"], settings["simulations"])
-    want = uct.replay(student, paths, world.shape[1], settings["gamma"], settings["c"])
-    if not same((run.values, run.counts), want):
+    want = uct.replay(student, paths, shape[1], settings["gamma"], settings["c"])
+    expect_root(student, (run.values, run.counts), want, run.calls)
+
+
+def expect_root(student: Student, got: Any, want: Any, calls: list[Call]) -> None:
+    if not same(got, want):
         raise student.failure(
             "The root's values and counts are wrong for these samples.",
-            Samples=show_calls(run.calls),
+            Samples=show_calls(calls),
             Expected=show(want),
-            Yours=show((run.values, run.counts)),
+            Yours=show(got),
         )
+
+
+def check_second_search(student: Student, model: Model) -> None:
+    """A search with the same simulator and root starts from nothing all the same."""
+    simulator = simulator_of(model, student.random, budget=200)
+    settings = {"simulations": 10, "depth": 2, "gamma": 0.5, "c": HUGE_C}
+    _, got = student.repeat(2, "mcts", simulator, 0, **settings, rng=student.rng())
+    paths = split(student, simulator.calls, 0, 2, runs=20)[10:]
+    want = uct.replay(student, paths, simulator.shape[1], 0.5, HUGE_C)
+    expect_root(student, got, want, simulator.calls)
+
+
+def check_large_trees(student: Student) -> None:
+    """The last node of a tall tree, and of a broad one, chooses like any other."""
+    pays, visits = [reward(student.random) for _ in range(37)], count()
+
+    def onward(s: int, a: int) -> Sample:
+        return s + 1, pays[(3 * s + a) % 37], False
+
+    def outward(s: int, a: int) -> Sample:
+        return s or min(next(visits) + 1, 130), pays[(3 * s + a) % 37], False
+
+    check_draws(student, (13, 3), onward, simulations=24, depth=12, gamma=1.0, c=HUGE_C)
+    check_draws(student, (131, 3), outward, simulations=145, depth=2, gamma=1.0, c=HUGE_C)
 
 
 @number(11)
@@ -53,12 +87,13 @@ def check_search(student: Student, model: Model, s: int, **settings: Any) -> Non
 def test_close_scores(student: Student) -> None:
     """The choice is right for close scores, ties, large counts and any values."""
     random = student.random
+    levels = cycle([(-50, 1e-6), (0, 2e-8), (50, 1e-6)])  # each with a lead that is no tie
     for c, most, size in product([0.0, 0.3, 1.0, 40.0], [3, 10**6], [2, 9]):
         counts = [random.randint(1, most) for _ in range(size)]
-        level = random.choice([-50, 0, 50])
+        level, lead = next(levels)
         bonuses = uct.ucb_scores([0.0] * size, counts, c)
         for leader in random.sample(range(size), 2):
-            values = [level - bonus + 1e-6 * (a == leader) for a, bonus in enumerate(bonuses)]
+            values = [level - bonus + lead * (a == leader) for a, bonus in enumerate(bonuses)]
             check_choice(student, values, counts, c)
     for values, counts in [([4.0], [1]), ([0.0], [0]), ([1.0, 3.0, 0.0, 3.0], [2, 2, 2, 2])] * 3:
         check_choice(student, values, counts, 1.0)
@@ -121,23 +156,28 @@ def test_every_choice_is_legal(
 @weight(2)
 @tags("mcts")
 def test_long_searches(student: Student) -> None:
-    """Long searches, of Marshmallows too, weigh values against bonuses rightly."""
+    """Long searches and large trees weigh values against bonuses rightly."""
     s = student.random.randrange(3)
     check_search(student, timed_marshmallows().model, s, simulations=260, depth=4, gamma=1.0, c=4.0)
     model = generated(student.random, (2, 3), 2, ending=0)
     check_search(student, model, 0, simulations=60, depth=3, gamma=0.5, c=3.0)
+    check_large_trees(student)
 
 
 @number(16)
 @weight(1)
 @tags("mcts")
 def test_extreme_searches(student: Student) -> None:
-    """Deep searches, and those too short to try every action, come out right."""
+    """Deep, very long, very short and repeated searches come out right."""
     random = student.random
     deep, wide = generated(random, (1, 2), 2, ending=0), generated(random, (300, 8), 1, ending=0)
     check_search(student, deep, 0, simulations=8, depth=50, gamma=1.0, c=HUGE_C)
     for simulations in (0, 1, 5):
         check_search(student, wide, 299, simulations=simulations, depth=2, gamma=1.0, c=1.0)
+    check_second_search(student, generated(random, (1, 3), 2, ending=0))
+    # A mean still weighs every return alike after a thousand.
+    draw = in_turn([(0, reward(random), False) for _ in range(97)])
+    check_draws(student, (1, 1), draw, simulations=1030, depth=1, gamma=1.0, c=1.0)
 
 
 @number(17)

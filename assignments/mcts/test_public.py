@@ -219,5 +219,5 @@ def test_same_seed(student: Student) -> None:
             headline = f"Equal rng seeds gave {name} different actions. Draw from rng alone."
             raise student.failure(headline, First=show(first), Second=show(again))
         if name != "ucb_action" and same(first, choices_by_seed(student, name, seed + 1)):
-            headline = f"Different rng seeds gave {name} the same actions, so rng is not used."
+            headline = f"Different rng seeds gave {name} the same actions. Rollouts use rng."
             raise student.failure(headline, Yours=show(first))

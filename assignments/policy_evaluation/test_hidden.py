@@ -21,8 +21,9 @@ def expect_replay(student: Student, name: str, stage: Stage, gamma: float) -> No
 
 
 def check_long_runs(student: Student, name: str) -> None:
-    """Many episodes, and one whose only reward comes late."""
-    short = [episode([student.random.randrange(6)], [reward(student.random)]) for _ in range(130)]
+    """Many episodes, most of them from one state, and one whose only reward comes late."""
+    starts = [*student.random.choices(range(6), k=20), *[3] * 110]
+    short = [episode([s], [reward(student.random)]) for s in starts]
     expect_replay(student, name, staged(short), 0.5)
     late = episode([0] * 1000 + [1] * 10, [0] * 1009 + [reward(student.random)])
     expect_replay(student, name, staged([late]), 0.999)
@@ -64,7 +65,7 @@ def test_any_episode(student: Student) -> None:
     """Episodes are recorded whole, on generated MDPs and however long."""
     for shape in [(2, 1), (3, 3), (5, 4), (40, 7)]:
         expect_episode(student, generated(student, shape, 1))
-    states = student.random.choices(range(6), k=1010)
+    states = student.random.choices(range(6), k=2050)
     expect_episode(student, staged([episode(states, [s - 2.5 for s in states])]))
 
 

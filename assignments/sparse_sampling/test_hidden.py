@@ -12,10 +12,11 @@ from bellmark.kit.student import Student
 from rl_lab import Model, timed_marshmallows
 
 from ..oracles.horizon import horizon_values
+from ..oracles.zeros import zeros
 from ..shared.inputs import edge_gammas, reward
-from ..shared.lookahead import generated, nodes, tree
+from ..shared.lookahead import generated, graph, nodes, tree
 from ..shared.simulator import HostedSimulator, simulator_of
-from .cases import expect_calls, expect_values, search
+from .cases import dealer, expect_calls, expect_values, search
 
 sizes = st.integers(1, 3)
 
@@ -73,12 +74,16 @@ def test_calls_on_random_worlds(student: Student) -> None:
 @weight(1.5)
 @tags("sparse_sampling")
 def test_extremes(student: Student) -> None:
-    """Deep and wide searches, many actions and huge costs all come out right."""
+    """Deep and wide searches, many actions, zeros and huge costs come out right."""
     random = student.random
     compare(student, generated(random, (7, 1), 1, ending=0), 50, 1, 1.0, s=3)
     compare(student, generated(random, (4, 2), 1, ending=0), 6, 1, 1.0, s=1)
     compare(student, generated(random, (300, 12), 1, ending=0.2), 2, 1, 1.0, s=299)
     compare(student, rough_tree(random, 1, 260, 1), 1, 260, 1.0, s=0)
+    compare(student, zeros(random), 4, 1, 0.9, s=0)
+    # However long the samples agree, the next one may differ.
+    usual, rare = ((1 / 60, 0, r, False) for r in random.sample([-7.0, 0.0, 2.0, 5.0], 2))
+    compare(student, {0: {0: [usual] * 59 + [rare]}}, 1, 60, 1.0, s=0)
     costly = {a: [(1.0, 0, -1e12 * random.randint(1, 9), False)] for a in range(2)}
     compare(student, {0: costly}, 2, 2, 1.0, s=0)
 
@@ -100,3 +105,6 @@ def test_searches_are_independent(student: Student) -> None:
             expect_calls(student, simulator.calls, {t: width ** (t + 1) for t in range(3)}, 1)
         want = sum(map(fmean, levels))
         expect_values(student, got, [want], simulator.calls)
+    simulator = dealer(graph(student.random, {0: [1], 1: [1]}), budget=500)
+    student.repeat(3, "sparse_sampling", simulator, 0, depth=2, width=1, gamma=0.5)
+    expect_calls(student, simulator.calls, {0: 3, 1: 3}, 1)

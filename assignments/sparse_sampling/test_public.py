@@ -71,7 +71,7 @@ def test_termination(student: Student) -> None:
 @weight(1.5)
 @tags("sparse_sampling")
 def test_calls(student: Student) -> None:
-    """Each action is sampled `width` times, and nothing past the end."""
+    """Each action gets as many samples as the width, and none past the end."""
     width = student.random.randint(2, 4)
     compare_calls(student, tree(student.random, 2, [1 / width] * width, 2), 2, width)
     compare_calls(student, tree(student.random, 2, [1 / width] * width, 2), 1, width)
