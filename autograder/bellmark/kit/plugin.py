@@ -49,9 +49,7 @@ class Checks:
         check = next((c for c in self.manifest.checks if c.id == _check_id(pyfuncitem)), None)
         if check is None:
             if "student" in pyfuncitem.fixturenames:
-                pytest.skip(
-                    "This check belongs to another homework. Unzip that one into a folder of its own."
-                )
+                pytest.skip("This check is from another homework. Unzip that one elsewhere.")
             return None  # a test of the student's own
         failure = self.judge.verdict(check).failure
         error = execute.last_error

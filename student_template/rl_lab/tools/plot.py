@@ -9,8 +9,6 @@ from rl_lab import plots
 from rl_lab.tools import options, student
 from rl_lab.tools.student import ToolError
 
-EXAMPLE = "plot dyna-maze --out maze.png"
-
 
 def data_file(name: str) -> Path:
     return student.ROOT / "rl_lab" / "data" / f"{name}.json"
@@ -19,6 +17,9 @@ def data_file(name: str) -> Path:
 def offered() -> list[str]:
     """A homework comes with the data for its own plots only."""
     return [name for name in plots.names() if data_file(name).is_file()]
+
+
+EXAMPLE = f"plot {[*offered(), 'NAME'][0]} --out figure.png"
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -52,11 +52,12 @@ def env_option(text: str) -> tuple[str, Any]:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    here = [name for name, algorithm in ALGORITHMS.items() if find_spec(algorithm.module)]
     parser.add_argument(
         "algorithm",
         metavar="ALGORITHM",
         type=lambda text: text.lower().replace("-", "_"),
-        choices=[name for name, algorithm in ALGORITHMS.items() if find_spec(algorithm.module)],
+        choices=here or list(ALGORITHMS),  # choosing one then names the file that it needs
         help="%(choices)s",
     )
     parser.add_argument(
