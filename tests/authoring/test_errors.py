@@ -2,11 +2,15 @@
 
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from bellmark.cli import parser
+from bellmark.errors import UserError
+from bellmark.release import cache
 
 
 def test_every_command_has_an_example_that_parses(desk):
@@ -16,6 +20,19 @@ def test_every_command_has_an_example_that_parses(desk):
         example = shlex.split(desk.run(verb, "--help").partition("example: bellmark")[2])
         assert example[0] == verb
         parser().parse_args(example)
+
+
+def test_no_file_in_the_current_folder_runs_in_the_grader(tmp_path):
+    (tmp_path / "argparse.py").write_text("raise SystemExit(7)", encoding="utf-8")
+    command = [sys.executable, "-m", "bellmark", "--help"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).returncode == 0
+
+
+def test_a_cache_that_cannot_be_written_is_named_with_the_remedy(tmp_path, monkeypatch):
+    (tmp_path / "home").touch()
+    monkeypatch.setattr(cache, "cache_root", lambda: tmp_path / "home/bellmark")
+    with pytest.raises(UserError, match=r"cache in .*bellmark.*XDG_CACHE_HOME"):
+        cache.cached("key", print)
 
 
 @pytest.mark.parametrize(

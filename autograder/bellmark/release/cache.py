@@ -10,6 +10,8 @@ from pathlib import Path
 
 import platformdirs
 
+from bellmark.errors import UserError
+
 UNUSED_DAYS = 30
 
 
@@ -19,11 +21,10 @@ def cache_root() -> Path:
 
 def cached(key: str, build: Callable[[Path], None]) -> Path:
     """The folder for `key`. If there is none, `build` fills one."""
-    folder = cache_root() / key
+    folder = _writable_root() / key
     if not folder.is_dir():
         from filelock import FileLock  # late: most runs find the folder built
 
-        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         _drop_unused()
         with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as drafts:
             if not folder.is_dir():  # else another process built it while this one waited
@@ -33,6 +34,18 @@ def cached(key: str, build: Callable[[Path], None]) -> Path:
                 draft.rename(folder)
     os.utime(folder)
     return folder
+
+
+def _writable_root() -> Path:
+    root = cache_root()
+    with suppress(OSError):
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not os.access(root, os.W_OK):
+        raise UserError(
+            f"Bellmark keeps its cache in {root}, which it cannot write to. "
+            "Set HOME, or on Linux XDG_CACHE_HOME, to a folder of your own."
+        )
+    return root
 
 
 def _drop_unused() -> None:
