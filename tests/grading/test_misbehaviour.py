@@ -21,6 +21,8 @@ def failed(results):
         ("while True: pass", "more than 1 s of CPU time"),
         ("input()", "input()"),
         ("breakpoint()", "breakpoint()"),
+        ("import pdb; pdb.set_trace()", "remove the call to set_trace()"),
+        ("open('settings.json')", "only your .py files come along"),
         ("raise SystemExit(0)", "tried to end the program"),
         ("raise KeyboardInterrupt", "KeyboardInterrupt"),
         ("import os; os._exit(0)", "exit"),
@@ -40,8 +42,35 @@ def test_it_costs_only_the_checks_it_touches(grade, small_bundle, with_mean, cod
     assert results["extra_data"]["status"] == "graded"
     assert failed(results).keys() == TOUCHED
     assert message in failed(results)["1.3"]["output"]
+    assert "being imported" not in failed(results)["1.3"]["output"]
     assert "mistake" not in failed(results)["1.3"]["extra_data"]
     assert all(row["output_format"] == "text" for row in [results, *results["tests"]])
+
+
+@pytest.mark.parametrize("code", ["1 / 0", "import os; os._exit(0)"])
+def test_an_experiment_run_at_import_is_named_as_the_cause(
+    grade, small_bundle, small_reference, code
+):
+    files = {
+        "backups.py": b"import mine\n" + small_reference["backups.py"],
+        "mine.py": f"def experiment():\n    {code}\nexperiment()\n".encode(),
+    }
+    output = failed(grade(small_bundle, files))["1.1"]["output"]
+    assert "Where     mine.py, line 2, in experiment" in output
+    assert "While mine.py was being imported" in output
+    assert "Call  " not in output
+
+
+@linux_only
+def test_a_refused_process_is_explained(grade, small_bundle, with_mean):
+    results = grade(small_bundle, with_mean("import multiprocessing; multiprocessing.Pool(1)"))
+    assert "may not start" in " ".join(failed(results)["1.3"]["output"].split())
+
+
+@linux_only
+def test_asking_for_a_window_costs_nothing(grade, small_bundle, small_reference):
+    at_home = b"import matplotlib\nmatplotlib.use('TkAgg')\nimport matplotlib.pyplot\n"
+    assert not failed(grade(small_bundle, {"backups.py": at_home + small_reference["backups.py"]}))
 
 
 def test_a_regrade_is_the_same_even_for_code_that_draws_for_itself(grade, small_bundle, with_mean):

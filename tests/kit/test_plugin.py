@@ -87,6 +87,13 @@ def test_a_hang_times_out_and_says_where(run_pytest, reference, edited, loop):
     assert "backups.py, line 3" in run.stdout or "backups.py, line 4" in run.stdout
 
 
+def test_a_hang_at_import_says_so(run_pytest, reference):
+    experiment = b"def experiment():\n    while True:\n        abs(1)\nexperiment()\n"
+    run = run_pytest({"backups.py": experiment + reference["backups.py"]}, ONE_CHECK)
+    assert "in experiment" in run.stdout
+    assert "While backups.py was being imported" in run.stdout
+
+
 def test_a_debugger_stops_the_clock_and_prints_show(run_pytest, reference, edited):
     pause = "\n    if r == 30 and s_next:\n        breakpoint()"
     paused = edited(reference, "backups.py", UPDATE, UPDATE + pause)

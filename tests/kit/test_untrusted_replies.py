@@ -15,7 +15,7 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=1
 leaves = st.sampled_from([None, True, 0, 1, -1, 2.5, "", "step", np.ones(2), np.ones((2, 2), int)])
 junk = st.recursive(leaves, lambda inner: st.lists(inner, max_size=4), max_leaves=8)
 changes = junk | st.lists(leaves, min_size=1, max_size=1)
-errors = st.none() | junk | st.lists(st.sampled_from(["", "x", "<module>"]), min_size=6, max_size=6)
+errors = st.none() | junk | st.lists(st.sampled_from(["", "x", "<module>"]), min_size=7, max_size=7)
 fields = {"results": junk, "changed": junk, "error": errors, "arrays": changes}
 messages = junk | st.tuples(st.integers(-1, 1), st.just("step") | leaves, junk, leaves).map(list)
 

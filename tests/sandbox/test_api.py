@@ -132,6 +132,12 @@ def test_the_wall_clock_is_the_backstop(fresh, monkeypatch):
         run("time.sleep", 20)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="0 is RLIMIT_CPU on Linux")
+def test_the_kernels_rough_count_cannot_stop_a_worker_early(fresh):
+    with fresh(seconds=5) as run:
+        assert run("resource.getrlimit", 0)[0] >= watch.wall_seconds(5)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="pins to a core")
 def test_waiting_for_a_core_is_not_sleeping(fresh):
     with fresh(seconds=0.2) as run:

@@ -13,7 +13,7 @@ from bellmark.grading import results
 from bellmark.grading.imports import importing_from
 from bellmark.grading.settings import read_settings
 from bellmark.intake import Refused, take_in
-from bellmark.kit.failure import Failure
+from bellmark.kit.failure import Failure, while_importing
 from bellmark.kit.manifest import Manifest, read_json
 from bellmark.kit.verdict import Verdict
 from bellmark.policy import apply_policy, over_limit, read_metadata
@@ -137,5 +137,6 @@ class Grader:
 
 def _failure(stopped: Stopped) -> Failure:
     where = {"Where": stopped.where} if stopped.where else {}
+    where |= while_importing(stopped.importing)
     hung = stopped.kind in ("time", "asleep")
     return Failure(stopped.message, "hung" if hung else "stopped", **where)

@@ -140,17 +140,17 @@ def _forget_modules(folder: str, foreign: set[str]) -> None:
 
 
 def _describe(error: BaseException, folder: str, foreign: set[str]) -> list[str]:
-    """The error's type and text, then the file, line, function and code where it arose."""
+    """The error's type, text, file, line, function and code, then the file being imported."""
     # Dropping the frames' variables first gives back the memory of code that ran out of it.
     if isinstance(error, MemoryError):
         traceback.clear_frames(error.__traceback__)
-    place = ["", "", "", ""]
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+    place, importing = ["", "", "", ""], ""
+    for frame in traceback.extract_tb(error.__traceback__):
         if file := _students_file(frame.filename, folder, foreign):
             place = [file, str(frame.lineno), frame.name, frame.line or ""]
-            break
+            importing = file if frame.name == "<module>" else importing
     text = "".join(traceback.format_exception_only(error)).partition(": ")[2].strip()
     if isinstance(error, SyntaxError) and (file := _students_file(error.filename, folder, foreign)):
         place, text = [file, str(error.lineno), "", (error.text or "").strip()], error.msg
     text = text[:1000].replace(str(Path(folder, "_"))[:-1], "")
-    return [plain(item) for item in (type(error).__name__, text, *place)]
+    return [plain(item) for item in (type(error).__name__, text, *place, importing)]

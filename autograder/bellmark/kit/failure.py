@@ -39,6 +39,16 @@ class Failure(Exception):
         return (headline + details)[:EVIDENCE_LINES]
 
 
+def while_importing(file: str | None) -> dict[str, str]:
+    """The detail for a failure that a file's top-level code set off, and not the check's call."""
+    if not file:
+        return {}
+    return {
+        "When": f"While {file} was being imported, before the check's call. Put any experiments "
+        'of your own under `if __name__ == "__main__":`.'
+    }
+
+
 def labelled(label: str, text: str, most: int) -> list[str]:
     lines = _wrap(text, WIDTH - LABEL_WIDTH, most)
     return [(label if i == 0 else "").ljust(LABEL_WIDTH) + line for i, line in enumerate(lines)]

@@ -18,7 +18,7 @@ import numpy as np
 import pytest
 
 from bellmark.kit import execute
-from bellmark.kit.failure import Failure
+from bellmark.kit.failure import Failure, while_importing
 from bellmark.kit.student import Runner
 
 TICK = 0.1
@@ -96,7 +96,9 @@ class LocalRunners:
         # A bare `except:` would swallow the exception, so raise it again from the handler's line.
         sys.settrace(lambda *_: None)
         while frame and frame.f_code is not execute.execute.__code__:
-            frame.f_trace = _raise_again
+            # Not in importlib's handlers: that would drop the student's line from the traceback.
+            if frame.f_code.co_filename.startswith(str(self.folder)):
+                frame.f_trace = _raise_again
             frame = frame.f_back
         raise _OutOfTime
 
@@ -118,4 +120,5 @@ def _hung(seconds: float, error: list[str] | None) -> Failure:
         "Look for a loop that never ends.",
         "hung",
         **where,
+        **while_importing(error[-1] if error else None),
     )

@@ -4,15 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
+from bellmark.kit.failure import Failure, while_importing
 
 ADVICE = {
+    "BdbQuit": "No debugger runs during grading: remove the call to set_trace().",
     "EOFError": "Nobody is at the keyboard during a check: remove the call to input().",
+    "FileNotFoundError": "Grading runs in an empty folder: only your .py files come along.",
     "MemoryError": "Your code ran out of memory. Look for a list that grows without end.",
+    "PermissionError": (
+        "During grading, code may write only to the current folder, and may not start processes."
+    ),
     "RecursionError": "A function calls itself too deeply. Check its base case, or use a loop.",
     "SystemExit": "Your code tried to end the program. Return from the function instead.",
     "ModuleNotFoundError": (
-        "You can import your own files, the standard library and what requirements.txt lists."
+        "You can import the standard library, what requirements.txt lists, and your own files. "
+        "Write `import helpers`, without the name of the homework's folder in front."
     ),
 }
 
@@ -38,7 +44,7 @@ def copy_back(changes: Any, arrays: list[Any]) -> None:
 def error_failure(error: Any, call: str) -> Failure:
     """The failure for an exception that `execute` described."""
     match error:
-        case [str(kind), str(text), str(file), str(line), str(function), str(code)]:
+        case [str(kind), str(text), str(file), str(line), str(function), str(code), str(imported)]:
             pass
         case _:
             return garbled()
@@ -52,7 +58,7 @@ def error_failure(error: Any, call: str) -> Failure:
         inside = f", in {function}" if function not in ("", "<module>") else ""
         details = {"Where": f"{file}, line {line}{inside}", "Code": code}
     if function != "<module>" and (function or not file):
-        details["Call"] = call
+        details |= while_importing(imported) or {"Call": call}
     if kind in ADVICE:
         details["Note"] = ADVICE[kind]
     return Failure(f"Your code raised {kind}: {text}".rstrip(": "), "raised", **details)

@@ -122,6 +122,10 @@ def _admit(interpreter: Interpreter, setup: Setup, folder: str) -> None:
     if interpreter.plan.isolation:
         for owner, attribute, refusal in EXPLAINED:
             setattr(owner, attribute, refusal)
+    # There is no screen, so `matplotlib.use("TkAgg")` would fail a file that works at home.
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        switch = pyplot.switch_backend
+        pyplot.switch_backend = lambda newbackend: switch("agg")  # type: ignore[attr-defined]
     # What the zygote imported for an earlier submission must not hide a file of this one.
     for name in setup.modules:
         if name not in interpreter.preloaded:

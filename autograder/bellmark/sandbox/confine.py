@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from bellmark.sandbox import landlock
 from bellmark.sandbox.interpreter import Interpreter, within
-from bellmark.sandbox.limits import Limits
+from bellmark.sandbox.limits import Limits, wall_seconds
 from bellmark.sandbox.plan import Setup, Start
 
 if sys.platform != "win32":
@@ -67,8 +67,9 @@ def begin(start: Start) -> None:
         with suppress(OSError):
             os.sched_setaffinity(0, {start.core})
     if sys.platform != "win32":
-        # A backstop for threads that run on while the grader is not watching.
-        seconds = math.ceil(start.cpu_seconds + sum(os.times()[:2])) + 2
+        # A backstop for threads that run on while the grader is not watching. The kernel
+        # counts it in sampled ticks, which on a busy machine run far ahead of the time used.
+        seconds = math.ceil(wall_seconds(start.cpu_seconds))
         with suppress(ValueError):  # the grader's own limit is lower still
             resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds + 1))
 

@@ -16,18 +16,27 @@ class Limits:
     threads: int = 32
 
 
+def wall_seconds(cpu_seconds: float) -> float:
+    """The backstop: reached only with under a twentieth of a core."""
+    return 20 * cpu_seconds + 20
+
+
 class Stopped(Exception):
     """The worker is gone, through the student's doing.
 
     `kind` is one of time, asleep, memory, crash, exit, files and protocol.
     `where` reads like "rtdp.py, line 14, in value_iteration".
+    `importing` names the file whose top-level code was running, if any.
     """
 
-    def __init__(self, kind: str, message: str, where: str | None = None) -> None:
-        super().__init__(kind, message, where)
+    def __init__(
+        self, kind: str, message: str, where: str | None = None, importing: str | None = None
+    ) -> None:
+        super().__init__(kind, message, where, importing)
         self.kind = kind
         self.message = message
         self.where = where
+        self.importing = importing
 
     def __str__(self) -> str:
         return f"{self.message} ({self.where})" if self.where else self.message
@@ -101,9 +110,11 @@ class Breach(Exception):
     """Raised with a key of REASONS while the worker may still be alive."""
 
 
-def stopped(reason: str, limits: Limits, seconds: float, where: str | None) -> Stopped:
+def stopped(
+    reason: str, limits: Limits, seconds: float, where: str | None, importing: str | None
+) -> Stopped:
     kind, message = REASONS[reason]
-    return Stopped(kind, message.format(limits=limits, seconds=seconds), where)
+    return Stopped(kind, message.format(limits=limits, seconds=seconds), where, importing)
 
 
 def cannot_isolate(reason: str) -> UserError:

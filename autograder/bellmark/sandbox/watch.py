@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from bellmark.sandbox import scratch
 from bellmark.sandbox.channel import TICK, Channel
-from bellmark.sandbox.limits import Breach
+from bellmark.sandbox.limits import Breach, wall_seconds
 from bellmark.sandbox.plan import Plan
 
 if TYPE_CHECKING:
@@ -16,11 +16,6 @@ if TYPE_CHECKING:
 
 IDLE = ("sleeping", "stopped")  # not waiting for a core or a disk, which is nobody's fault
 GONE = ("zombie", "dead")
-
-
-def wall_seconds(cpu_seconds: float) -> float:
-    """The backstop: reached only with under a twentieth of a core."""
-    return 20 * cpu_seconds + 20
 
 
 class Watch:

@@ -10,7 +10,7 @@ import re
 import signal
 import sys
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -84,18 +84,33 @@ def own_reason(last_words: str) -> str | None:
     return next((reason for reason in OWN_REASONS if f"Stop: {reason}\n" in last_words), None)
 
 
-def locate(last_words: str, folder: str, files: Mapping[str, bytes]) -> str | None:
-    """The innermost line of the submission in the last stack that has one."""
+def locate(
+    last_words: str, folder: str, files: Mapping[str, bytes]
+) -> tuple[str | None, str | None]:
+    """The submission's line that was running, and its file that was being imported, if any."""
+    frames = list(_own_frames(last_words, folder, files))
+    if not frames:
+        return None, None
+    name, line, function = frames[0]
+    defined = re.findall(r"\b(?:def|class) +(\w{1,60})\b", files[name].decode("latin-1"))
+    inside = f", in {function}" if function in (*defined, *UNNAMED) else ""
+    importing = next((_shown(file) for file, _, scope in frames if scope == "<module>"), None)
+    return f"{_shown(name)}, line {line}{inside}", importing
+
+
+def _shown(name: str) -> str:
+    return "".join(c if c.isprintable() else "?" for c in name[-80:])
+
+
+def _own_frames(
+    last_words: str, folder: str, files: Mapping[str, bytes]
+) -> Iterator[tuple[str, int, str]]:
+    """File, line and function: the last stack first, and in each the innermost frame first."""
     names = {_escaped(name).replace("\\", "/"): name for name in files}
     last_line = {name: len(source.splitlines()) for name, source in files.items()}
     marker = os.path.basename(folder) + "/"
     for stack in reversed(re.split(r"(?m)^Stack", last_words)[-50:]):
         for path, line, function in FRAME.findall(stack):
             name = names.get(path.replace("\\", "/").partition(marker)[2])
-            if name is None or not 1 <= int(line) <= last_line[name]:
-                continue
-            shown = "".join(c if c.isprintable() else "?" for c in name[-80:])
-            defined = re.findall(r"\b(?:def|class) +(\w{1,60})\b", files[name].decode("latin-1"))
-            inside = f", in {function}" if function in (*defined, *UNNAMED) else ""
-            return f"{shown}, line {int(line)}{inside}"
-    return None
+            if name is not None and 1 <= int(line) <= last_line[name]:
+                yield name, int(line), function

@@ -129,8 +129,8 @@ class Worker:
         status = self._end(wait=True)
         last_words = self._channel.last_words()
         reason = reason or where.own_reason(last_words) or _cause_of_death(status, died)
-        line = where.locate(last_words, self._setup.folder, self._files)
-        return stopped(reason, self._plan.limits, self._seconds, line)
+        line, importing = where.locate(last_words, self._setup.folder, self._files)
+        return stopped(reason, self._plan.limits, self._seconds, line, importing)
 
     def _end(self, wait: bool) -> int:
         if self._closed:
