@@ -32,8 +32,8 @@ def expect_table(
 
 def wrong_step(arena: Arena, step: Step, before: QTable, want: QTable, got: QTable) -> Failure:
     wrong = np.argwhere(differs(got, want)).tolist()
-    s_next = step.move.s_next
-    known = f"q[{step.s}] = {show(before[step.s])}, q[{s_next}] = {show(before[s_next])}"
+    rows = dict.fromkeys([step.s, step.move.s_next])
+    known = ", ".join(f"q[{s}] = {show(before[s])}" for s in rows)
     index = arena.steps.index(step)
     earlier = [f"{s.s} -> {s.move.s_next} for {show(s.move.r)}" for s in arena.steps[:index]]
     if "planning_steps" not in arena.settings:

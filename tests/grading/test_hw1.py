@@ -72,3 +72,10 @@ def test_state_kept_between_calls_is_charged_once(grade, hw1_bundle, reference, 
     leaky["dyna_q.py"] += b"\nMODEL = LearnedModel()\n"
     [row] = lost(grade(hw1_bundle, leaky))
     assert "keeps something from one call to the next" in " ".join(row["output"].split())
+
+
+def test_the_readme_shows_a_real_failure(grade, hw1_bundle, reference, edited, course):
+    wrong = edited(reference, "q_learning.py", "(r), terminated,", "(r), terminated or truncated,")
+    first, *others = lost(grade(hw1_bundle, wrong))
+    assert f"{first['name']}\n\n{first['output']}\n" in course.text("README.md")
+    assert len(others) == 1

@@ -15,8 +15,9 @@ from bellmark.kit.student import Runner, Student
 from bellmark.kit.values import storable
 from bellmark.kit.verdict import Verdict
 
-# Code that has hung once gets this share of the time, so that a grade always ends soon.
-SHORT_LEASH = 0.2
+# The share of a check's time for code that has hung so many times, so that a grade ends soon.
+SHARE_AFTER_HANGS = [1, 0.2, 0.2, 0.2, 0.1]
+PROBE_SHARE = 0.2
 LEAK = (
     "Your code passes this check only if it is imported afresh before each call, so it keeps "
     "something from one call to the next. Look for a global, a class attribute or a mutable "
@@ -56,7 +57,7 @@ class Judge:
         if subject not in self._signatures:
             probes = probes_of(self.manifest.subjects[subject].part, subject)
             signature: Signature = [None] * len(probes)
-            with self.open_runner(self.manifest.seconds * SHORT_LEASH) as runner:
+            with self.open_runner(self.manifest.seconds * PROBE_SHARE) as runner:
                 for i, probe in enumerate(probes):
                     student = self._student(
                         runner, f"{self.probe_seed}/{probe.__name__}", reimport=True
@@ -83,14 +84,15 @@ class Judge:
         again, _ = self._attempt(check, reimport=True, shrink=first_in_part)
         if again.failure:
             return verdict if again.failure.kind == "hung" else again
-        if self._has_failed(check, "leak"):  # one leak is charged once
+        if self._failures(check, "leak"):  # one leak is charged once
             return again
         return Verdict(check, Failure(LEAK, "leak", **verdict.failure.details))
 
     def _attempt(self, check: Check, *, reimport: bool, shrink: bool) -> tuple[Verdict, int]:
         seeds = [SHIPPED_SEED] if self.shipped_too and not check.hidden else []
         seeds += [self.grading_seed] if self.grading_seed else []
-        seconds = self.manifest.seconds * (SHORT_LEASH if self._has_failed(check, "hung") else 1)
+        hangs = min(self._failures(check, "hung"), len(SHARE_AFTER_HANGS) - 1)
+        seconds = self.manifest.seconds * SHARE_AFTER_HANGS[hangs]
         verdict, calls = Verdict(check), 0
         with self.open_runner(seconds) as runner:
             for seed in seeds:
@@ -110,21 +112,22 @@ class Judge:
                     self.answers.setdefault(seed, {})[check.id] = student.answers
                 if verdict.failure or not student.drew:
                     break
-        if verdict.failure and verdict.failure.kind == "hung" and seconds < self.manifest.seconds:
-            verdict.failure.details["Note"] = "Code that has timed out once gets a shorter limit."
+        if verdict.failure and verdict.failure.kind == "hung" and hangs:
+            verdict.failure.details["Note"] = "Code that has timed out before gets a shorter limit."
         return verdict, calls
 
     def _student(self, runner: Runner, seed: str, reimport: bool) -> Student:
         modules, support = self.manifest.modules, self.manifest.support
         return Student(runner, modules, support, seed, recording=self.recording, reimport=reimport)
 
-    def _has_failed(self, check: Check, kind: str) -> bool:
-        """Has this check's subject, or code that it uses, already failed in this way?"""
+    def _failures(self, check: Check, kind: str) -> int:
+        """How often this check's subject, or code that it uses, has failed in this way."""
         names = [check.subject, *self.manifest.subjects[check.subject].uses]
         owners = {name.partition(".")[0] for name in names}
-        return any(
-            v.failure and v.failure.kind == kind and v.check.subject.partition(".")[0] in owners
+        return sum(
+            v.failure.kind == kind and v.check.subject.partition(".")[0] in owners
             for v in self.verdicts.values()
+            if v.failure
         )
 
     def _explain(self, verdict: Verdict, failure: Failure) -> None:

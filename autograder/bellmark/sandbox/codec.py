@@ -48,7 +48,7 @@ _Key = _Scalar | tuple[_Scalar | tuple[_Scalar | tuple[_Scalar, ...], ...], ...]
 _Items = Annotated[list[msgspec.Raw], msgspec.Meta(max_length=MAX_ITEMS)]
 _Entries = Annotated[dict[_Key, msgspec.Raw], msgspec.Meta(max_length=MAX_ENTRIES)]
 _decode_level = msgspec.msgpack.Decoder(_Scalar | Ext | _Items | _Entries)
-_decode_flat_list = msgspec.msgpack.Decoder(
+_decode_flat_list: "msgspec.msgpack.Decoder[list[Any]]" = msgspec.msgpack.Decoder(
     Annotated[list[_Scalar | Ext], msgspec.Meta(max_length=MAX_ITEMS)]
 )
 
