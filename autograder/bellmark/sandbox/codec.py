@@ -48,7 +48,7 @@ _Key = _Scalar | tuple[_Scalar | tuple[_Scalar | tuple[_Scalar, ...], ...], ...]
 _Items = Annotated[list[msgspec.Raw], msgspec.Meta(max_length=MAX_ITEMS)]
 _Entries = Annotated[dict[_Key, msgspec.Raw], msgspec.Meta(max_length=MAX_ENTRIES)]
 _decode_level = msgspec.msgpack.Decoder(_Scalar | Ext | _Items | _Entries)
-_decode_flat_list: "msgspec.msgpack.Decoder[list[Any]]" = msgspec.msgpack.Decoder(
+_decode_flat_list = msgspec.msgpack.Decoder(
     Annotated[list[_Scalar | Ext], msgspec.Meta(max_length=MAX_ITEMS)]
 )
 
@@ -89,7 +89,7 @@ def _layout(code: int, prefix: bytes) -> tuple[np.dtype[Any], tuple[int, ...], i
     return DTYPES[code], shape, math.prod(shape) * DTYPES[code].itemsize
 
 
-def _decode_array(code: int, data: bytes) -> Any:
+def _decode_array(code: int, data: Any) -> Any:
     start = 1 + 4 * data[0]
     dtype, shape, size = _layout(code, data[:start])
     if len(data) - start != size:
