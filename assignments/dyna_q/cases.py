@@ -87,6 +87,14 @@ def update_counts(
     return found
 
 
+def after_planning_an_ending(student: Student, r: float) -> list[float]:
+    """The values once state 0, which terminated with `r`, has been planned during other steps."""
+    episodes: list[Episode] = [(0, [finish(2, r)]), (1, [*[Move(1, 0.0)] * 40, finish(2, 0.0)])]
+    q = np.array([[0.0], [0.0], [8.0]])
+    arena = DYNA_Q.play(student, scripted(q.shape, episodes), q, planning_steps=6, alpha=1.0)
+    return list(arena.steps[-1].q[:, 0])
+
+
 def planning_changes_the_choice(student: Student, scale: float = 1) -> Arena:
     """The first action stays best after its real update, and is not after planning."""
     q = scale * np.array([[0.0, 8.0], [0.0, 0.0]])

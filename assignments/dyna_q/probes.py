@@ -103,11 +103,23 @@ def planned_rewards(student: Student) -> list[Any]:
 
 
 @tags("dyna_q")
+def planned_ending(student: Student) -> list[Any]:
+    """The pair that terminated, and whether the row that no step starts from was left alone."""
+    ended, _, terminal = cases.after_planning_an_ending(student, 1.0)
+    return [ended, bool(terminal == 8)]
+
+
+@tags("dyna_q")
+def next_values(student: Student) -> list[Any]:
+    return probing.next_values(student, DYNA_Q, planning_steps=0)
+
+
+@tags("dyna_q")
 def conduct(student: Student) -> list[Any]:
     return probing.conduct(student, DYNA_Q)
 
 
 @tags("dyna_q")
 def choices(student: Student) -> list[Any]:
-    second = cases.planning_changes_the_choice(student).steps[1]
-    return [second.a, probing.action_choices(student, DYNA_Q, planning_steps=0)]
+    seconds = {cases.planning_changes_the_choice(student).steps[1].a for _ in range(25)}
+    return [sorted(seconds), probing.action_choices(student, DYNA_Q, planning_steps=0)]

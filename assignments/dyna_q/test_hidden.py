@@ -41,6 +41,27 @@ def expect_counts(student: Student, steps: list[Step], counts: replay.Counts) ->
             )
 
 
+def planned_rewards(student: Student, rewards: list[float], plans: int) -> list[list[int]]:
+    """One pair pays these rewards, each 0 or 1. For each step: those that planning then drew.
+
+    With alpha 1/2 and gamma 0, the binary digits of q spell them out.
+    """
+    world = scripted((2, 1), [(0, [*(Move(0, r) for r in rewards), finish(1, 0.0)])])
+    arena = DYNA_Q.play(student, world, np.zeros((2, 1)), planning_steps=plans, gamma=0.0)
+    drawn = []
+    for step, after in zip(arena.steps[:-1], arena.tables_after(), strict=False):
+        digits = float(after[0, 0] * 2 ** (plans + 1) - step.q[0, 0] - step.move.r)
+        if not -1 < digits < 2 ** (plans + 1) or abs(digits - 2 * round(digits / 2)) > 1e-4:
+            raise Failure(
+                f"{step}. No TD update followed by {plans} on sampled rewards gives this value.",
+                Given="alpha = 0.5, gamma = 0, and rewards of 0 and 1",
+                Before=f"q[0, 0] = {show(step.q[0, 0])}",
+                Yours=f"q[0, 0] = {show(after[0, 0])}",
+            )
+        drawn.append([round(digits) >> k & 1 for k in range(1, plans + 1)])
+    return drawn
+
+
 @number(12)
 @weight(2)
 @tags("LearnedModel")
@@ -127,26 +148,19 @@ def test_planning_draws_afresh(student: Student) -> None:
         "With two seen pairs and two planning steps, a pair is planned 0, 1 or 2 times with the "
         "wrong chances.",
     )
-    # With alpha 1/2 and rewards of 0 and 1, the binary digits of q spell out the samples.
-    plans, rewards = 24, [1.0, 0.0, 0.0, 0.0] * 12
-    world = scripted((2, 1), [(0, [*(Move(0, r) for r in rewards), finish(1, 0.0)])])
-    arena = DYNA_Q.play(student, world, np.zeros((2, 1)), planning_steps=plans, gamma=0.0)
-    drawn = []
-    for step, after in list(zip(arena.steps, arena.tables_after(), strict=True))[3::4]:
-        digits = after[0, 0] * 2 ** (plans + 1) - step.q[0, 0]
-        if not 0 <= digits < 2 ** (plans + 1) or abs(digits - 2 * round(digits / 2)) > 1e-4:
-            raise Failure(
-                f"{step}. No TD update followed by {plans} on sampled rewards gives this value.",
-                Given="alpha = 0.5, gamma = 0, and rewards of 0 and 1",
-                Before=f"q[0, 0] = {show(step.q[0, 0])}",
-                Yours=f"q[0, 0] = {show(after[0, 0])}",
-            )
-        drawn += [round(digits) >> k & 1 for k in range(1, plans + 1)]
+    rounds = planned_rewards(student, [1.0, 0.0, 0.0, 0.0] * 12, plans=24)[3::4]
+    drawn = [r for rewards in rounds for r in rewards]
     expect_frequencies(
         Counter(zip(drawn[::2], drawn[1::2], strict=True)),
         {(0, 0): 9 / 16, (0, 1): 3 / 16, (1, 0): 3 / 16, (1, 1): 1 / 16},
         "Successive planning steps sample their rewards with the wrong chances.",
         Given="one pair, which has paid 1 on a quarter of its steps and 0 on the rest",
+    )
+    expect_frequencies(
+        Counter(r for _ in range(4) for r in planned_rewards(student, [0.0, 1.0], plans=24)[1]),
+        {0: 0.5, 1: 0.5},
+        "Planning samples a pair's first and latest rewards with the wrong chances.",
+        Given="one pair, which has paid 0 and then 1",
     )
 
 
@@ -156,6 +170,7 @@ def test_planning_draws_afresh(student: Student) -> None:
 def test_long_run(student: Student) -> None:
     """Dyna-Q keeps to the rules in long runs, with many pairs and many planning steps."""
     replay_dyna(replay.long_run(student, DYNA_Q))
+    replay.check_any_scale(student, DYNA_Q, updates=2)
     [(_, counts)] = update_counts(student, (2, 1), [[0]], planning_steps=1100)
     student.expect(counts[0, 0], 1100, "The number of planning updates is wrong.")
     late = update_counts(student, (122, 1), [[*range(121), *[0] * 30]], planning_steps=12)[120:]
@@ -164,6 +179,15 @@ def test_long_run(student: Student) -> None:
         Counter(ages[min(s, 120)] for _, planned in late for s, _ in planned.elements()),
         {age: n / 121 for age, n in Counter(ages).items()},
         "Of 121 seen pairs, planning picks old and new ones with the wrong chances.",
+    )
+    # The chance falls a little from step to step. A binomial at its mean has the wider tails.
+    rounds = planned_rewards(student, [1.0] * 60 + [0.0] * 300, plans=5)[-50:]
+    chance = sum(60 / seen for seen in range(311, 361)) / 50
+    expect_frequencies(
+        Counter(r for rewards in rounds for r in rewards),
+        {0: 1 - chance, 1: chance},
+        "Planning samples old rewards with the wrong chances. Every sample counts, however old.",
+        Given="the last 50 steps of one pair, which paid 1 for 60 steps and then 0 for 300",
     )
 
 

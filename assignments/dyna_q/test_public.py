@@ -155,6 +155,9 @@ def test_planning_is_uniform(student: Student) -> None:
 def test_ways_to_end(student: Student) -> None:
     """In planning too, termination ends the future and a time limit does not."""
     agents.check_endings(student, DYNA_Q)
+    r = mild_reward(student.random)
+    headline = "With alpha 1, a pair that terminated is worth its reward, however it is planned."
+    student.expect(cases.after_planning_an_ending(student, r)[0], r, headline)
 
 
 @number(9)

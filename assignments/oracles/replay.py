@@ -9,7 +9,7 @@ import numpy as np
 from bellmark.kit.failure import Failure
 from bellmark.kit.stats import expect_frequencies
 from bellmark.kit.student import Student
-from bellmark.kit.values import show, show_named
+from bellmark.kit.values import same, show, show_named
 from rl_lab import Outcome, Pair, QTable, Sample, random_mdp
 
 from ..shared.agents import choices, expect_greedy_share
@@ -76,6 +76,28 @@ def long_run(student: Student, agent: Agent, **settings: Any) -> Arena:
     episodes += [(k % 2, [finish(2, mild_reward(student.random))]) for k in range(120)]
     q = np.array([[1.0], [20.0], [0.0]])
     return agent.play(student, scripted((3, 1), episodes), q, **settings)
+
+
+def check_any_scale(student: Student, agent: Agent, updates: int = 1, **settings: Any) -> None:
+    """Huge and tiny numbers, of both signs: clipping and skipped small updates show only here.
+
+    While one pair has been seen, planning has no choice: its entry gets this many `updates`.
+    """
+    for scale in (1e9, -1e9, 1e-9, -1e-9):
+        r = mild_reward(student.random)
+        world = scripted((3, 1), [(0, [Move(1, r * scale), finish(2, 0.0)])])
+        arena = agent.play(student, world, np.array([[-scale], [abs(scale)], [0.0]]), **settings)
+        target = r * scale + arena.settings["gamma"] * abs(scale)
+        want = target - (1 - arena.settings.get("alpha", 1)) ** updates * (target + scale)
+        got = arena.tables_after()[0][0, 0]
+        if not same(got / scale, want / scale):
+            raise Failure(
+                f"{arena.steps[0]}. The update is wrong for numbers of this size.",
+                Given=show_named(**arena.settings),
+                Before=f"q[0, 0] = {-scale:g}, q[1, 0] = {abs(scale):g}",
+                Expected=f"q[0, 0] = {want:.12g}",
+                Yours=f"q[0, 0] = {got:.12g}",
+            )
 
 
 def check_action_rules(student: Student, agent: Agent) -> None:

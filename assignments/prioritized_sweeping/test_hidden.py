@@ -121,6 +121,7 @@ def test_every_step_is_legal(
 def test_long_run(student: Student) -> None:
     """Sweeping keeps to the rules in long runs, long sweeps and with a theta of 0."""
     replay_sweeping(replay.long_run(student, SWEEPING, planning_steps=1, theta=0.00123457))
+    replay.check_any_scale(student, SWEEPING, theta=0.0)
     loop = Scenario([0], [[0, 0]], [[1, 0]], planning_steps=1100, gamma=0.999)
     expect_reference_run(student, SWEEPING, loop.play(student), "1,100 pops", steps=1)
     tiny = Scenario([0, 0], [[0, 1]], [[0, 1e-12]], planning_steps=2, theta=0).play(student)

@@ -56,6 +56,11 @@ def targets_while_exploring(student: Student) -> list[float]:
 
 
 @tags("q_learning")
+def next_values(student: Student) -> list[Any]:
+    return probing.next_values(student, Q_LEARNING)
+
+
+@tags("q_learning")
 def conduct(student: Student) -> list[Any]:
     return probing.conduct(student, Q_LEARNING)
 

@@ -82,8 +82,9 @@ def test_every_step_is_legal(
 @weight(1)
 @tags("q_learning")
 def test_long_run(student: Student) -> None:
-    """Q-learning keeps to the rules through a long episode, and through many."""
+    """Q-learning keeps to the rules in long runs, and with huge or tiny numbers."""
     replay.replay(Q_LEARNING, replay.long_run(student, Q_LEARNING), replay.td_step)
+    replay.check_any_scale(student, Q_LEARNING)
 
 
 @number(15)

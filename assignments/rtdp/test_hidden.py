@@ -95,6 +95,7 @@ def test_every_step_is_legal(
 def test_long_run(student: Student) -> None:
     """RTDP keeps to the rules through a long episode, and through many."""
     replay.replay(RTDP, replay.long_run(student, RTDP, gamma=0.999), back_up)
+    replay.check_any_scale(student, RTDP)
 
 
 @number(15)

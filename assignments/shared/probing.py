@@ -84,6 +84,30 @@ def exploration(student: Student, agent: Agent) -> list[Any]:
     ]
 
 
+def ties(student: Student, agent: Agent) -> list[list[int]]:
+    """The greedy choices when every action ties, and when two are close but do not tie."""
+    rows = [[0.0, 0.0], [-(2.0**-60), 0.0]]
+    runs = [choices(student, agent, row, 0.0, episodes=2, length=20) for row in rows]
+    return [sorted({step.a for step in run.steps}) for run in runs]
+
+
+def next_values(student: Student, agent: Agent, **settings: Any) -> list[Any]:
+    """What a step learns, greedy or exploring, when the next state's best action is another."""
+    count = 30
+    episodes: list[Episode] = [
+        (2 * k, [Move(2 * k + 1, 2.0), finish(2 * count, 0.0)]) for k in range(count)
+    ]
+    seen = []
+    for epsilon in (0.0, 1.0):
+        q = np.array([[5.0, 1.0], [3.0, 8.0]] * count + [[0.0, 0.0]])
+        arena = Arena(scripted(q.shape, episodes), q)
+        # With alpha 1, it makes no difference whether planning happens to repeat the update.
+        attempt(student, agent, arena, **settings, alpha=1.0, epsilon=epsilon)
+        firsts = list(zip(arena.steps, arena.tables_after(), strict=True))[::2]
+        seen.append(sorted({round(float(after[step.s, step.a]), 9) for step, after in firsts}))
+    return seen
+
+
 def repeatability(student: Student, agent: Agent) -> list[bool]:
     """Do equal seeds give equal runs, and do different seeds give different ones?"""
     runs = [trace(student, agent, *seeds, 0.6) for seeds in [(1, 1), (1, 2), (2, 1)]]
@@ -97,4 +121,5 @@ def conduct(student: Student, agent: Agent) -> list[Any]:
 
 def action_choices(student: Student, agent: Agent, **greedy_settings: Any) -> list[Any]:
     greedy = steady([greedy_run(student, agent, **greedy_settings) for _ in range(4)])
-    return [greedy, exploration(student, agent), repeatability(student, agent)]
+    others = (exploration, ties, repeatability)
+    return [greedy, *(probe(student, agent) for probe in others)]
