@@ -20,7 +20,7 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	MYPYPATH=autograder:student_template $(BIN)/mypy autograder student_template assignments $(wildcard scripts)
-	for solution in reference reference/correct/*/; do \
+	for solution in reference reference/other_solutions/*/; do \
 		MYPYPATH=$$solution:reference:student_template $(BIN)/mypy $$solution/*.py || exit 1; \
 	done
 

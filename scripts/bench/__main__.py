@@ -75,7 +75,10 @@ def wrong(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
 def whole_class(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
     """Every third submission has a mistake. No two have the same text."""
     random, export, out = Random(0), peers.work / "class", peers.work / "graded"
-    folders = [f"reference/correct/{p.name}" for p in COURSE.root.glob("reference/correct/*/")]
+    folders = [
+        f"reference/other_solutions/{p.name}"
+        for p in COURSE.root.glob("reference/other_solutions/*/")
+    ]
     styles = [REFERENCE, *(COURSE.solution(HW1, f) for f in sorted(folders) if "slow" not in f)]
     submissions = []
     for k in range(options.class_size):
@@ -110,7 +113,7 @@ def worst_cases(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
     stubs = {name: COURSE.read(f"student_template/{name}") for name in REFERENCE}
     loop = b"while True: pass"
     hanging = {n: re.sub(rb"raise NotImplementedError.*", loop, stub) for n, stub in stubs.items()}
-    slow = placed(COURSE.solution(HW1, "reference/correct/slow"), peers.work / "slow")
+    slow = placed(COURSE.solution(HW1, "reference/other_solutions/slow"), peers.work / "slow")
     factor = peers.student_seconds(slow) / peers.student_seconds(
         placed(REFERENCE, peers.work / "r")
     )
@@ -133,7 +136,7 @@ def other_commands(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
     yield f"release, first time: {once(release)}"
     yield f"release, again: {once(release)}"
     for name in COURSE.assignment_names():
-        files = COURSE.solution(COURSE.assignment(name), "reference/correct/plain_python")
+        files = COURSE.solution(COURSE.assignment(name), "reference/other_solutions/plain_python")
         folder = placed(files, peers.work / name)
         yield f"grade {name}: {paired([grade(folder, name)], options.rounds)[0]}"
         shutil.unpack_archive(peers.work / "dist" / name / f"{name}-student.zip", folder)

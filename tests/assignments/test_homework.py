@@ -16,7 +16,7 @@ HOMEWORK = [
 
 @pytest.mark.parametrize("name", HOMEWORK)
 def test_another_correct_solution_scores_100(course, grade, name):
-    files = course.solution(course.assignment(name), "reference/correct/plain_python")
+    files = course.solution(course.assignment(name), "reference/other_solutions/plain_python")
     results = grade(staged_bundle(course, name), files)
     assert [row["name"] for row in results["tests"] if row["status"] != "passed"] == []
     assert results["score"] == 100

@@ -40,7 +40,7 @@ def checks(*inputs):
 @pytest.fixture
 def tiny(copy_small_course, tmp_path):
     course = copy_small_course(tmp_path)
-    shutil.rmtree(tmp_path / "reference/correct")
+    shutil.rmtree(tmp_path / "reference/other_solutions")
     files = {
         "assignments/tiny.toml": b'parts = ["size"]',
         "assignments/size/part.toml": b"[uses]\nsize = []",
@@ -49,7 +49,7 @@ def tiny(copy_small_course, tmp_path):
         "assignments/size/probes.py": HEADER + PROBE,
         "student_template/size.py": b"def size(x: int | None):\n    raise NotImplementedError",
         "reference/size.py": b"def size(x: int | None):\n    return -x if x < 0 else x\n",
-        "reference/correct/builtin/size.py": b"size = abs",
+        "reference/other_solutions/builtin/size.py": b"size = abs",
         "reference/equivalent/size.toml": EQUIVALENT.encode(),
         "reference/mistakes/size.toml": (
             MISTAKE.format("keeps-sign", "-x", "x") + MISTAKE.format("negates", "else x", "else -x")
@@ -80,7 +80,7 @@ def test_every_kind_of_miss_is_reported(tiny, capsys):
     cannot_fail = checks(5, 5, 5).replace(b"abs(x)", b"student.call('size', x)", 1)
     files = {
         "assignments/size/test_public.py": cannot_fail,
-        "reference/correct/wrong/size.py": b"def size(x): return 0",
+        "reference/other_solutions/wrong/size.py": b"def size(x): return 0",
         "reference/equivalent/size.toml": b'[[equivalent]]\nlines = ["gone"]\nwhy = "Stale."',
         "reference/mistakes/size.toml": (
             MISTAKE.format("keeps-sign", "-x", "x")
@@ -98,7 +98,7 @@ def test_every_kind_of_miss_is_reported(tiny, capsys):
         "Under 90% of the mistakes are named",
         "A mutant survives",
         "lists a line that is no surviving mutant",
-        "reference/correct/wrong is correct but fails size.test_2",
+        "reference/other_solutions/wrong is correct but fails size.test_2",
         "Code that looks up the public answers earns too much",
         "size.test_1 catches nothing",
     ]:

@@ -63,6 +63,12 @@ def test_an_error_in_a_check_spares_the_other_rows(grade, small_bundle, small_re
     assert results["tests"][-1]["status"] == "passed"
 
 
+def test_the_reference_folder_grades_as_it_is(small_bundle, small_course, tmp_path):
+    with grader.Grader(small_bundle, isolation=False) as judge:
+        results = judge.grade(small_course.root / "reference", tmp_path)
+    assert {row["status"] for row in results["tests"]} == {"passed"}
+
+
 def test_a_submission_past_a_limit_is_an_earned_zero(grade, small_bundle, small_reference):
     results = grade(small_bundle, {"a/" * 60 + "backups.py": small_reference["backups.py"]})
     assert (results["score"], results["extra_data"]["status"]) == (0, "refused")

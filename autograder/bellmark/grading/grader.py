@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from bellmark.kit.judge import Judge
     from bellmark.kit.student import Runner
 
-SHIPPED = ["bellmark", "checks", "conftest.py", "earlier", "handouts"]
+# Never a student's work. With the last, staff can grade the folder `reference` as it is.
+COURSE_NAMES = ["bellmark", "checks", "conftest.py", "earlier", "handouts", "other_solutions"]
 OUT_OF_TIME = (
     "The earlier checks used all the time there is for one submission, so this one did not run."
 )
@@ -77,7 +78,7 @@ class Grader:
 
     def _grade(self, submission: Path, secrets: list[Path]) -> results.Results:
         try:
-            intake = take_in(submission, self.stubs, [*SHIPPED, *self.manifest.support])
+            intake = take_in(submission, self.stubs, [*COURSE_NAMES, *self.manifest.support])
         except Refused as reason:
             return results.ungraded(self.manifest, str(reason), "refused")
         with self.judging(intake.files, secrets=secrets) as judge:
