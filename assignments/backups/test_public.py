@@ -30,7 +30,7 @@ def expect_arguments_unchanged(student: Student, name: str, items: list[Any]) ->
     expect_table(student, q, before, f"{name} changed q.")
     if student.changed:
         raise student.failure(f"{name} changed its list.", Yours=show(student.changed[0]))
-    if same(got, student.call(name, 2 * before + 1, items, 0.5)):
+    if same(got, student.call(name, before + 1, items, 0.5)):
         raise student.failure(f"{name} gives {show(got)} whatever q holds.")
 
 

@@ -57,9 +57,7 @@ class Findings:
     def misses(self) -> Iterator[str]:
         yield from self._mistake_misses()
         yield from self._mutant_misses()
-        for entry in self.correct:
-            if failed := entry.trial.failed:
-                yield f"{entry.name} is correct but fails {failed[0].id}:\n{entry.trial.message}"
+        yield from self._unfair_checks()
         for entry in self.cheats:
             if self._earned(entry) >= CHEATS_EARN_UNDER * self._points:
                 yield f"Code that {entry.name} earns too much. Vary the checks' inputs."
@@ -70,6 +68,14 @@ class Findings:
             for check in self.checks:
                 if check.points and check.id not in used:
                     yield f"{check.id} catches nothing. Catalogue a mistake for it, or drop it."
+
+    def _unfair_checks(self) -> Iterator[str]:
+        for check in self.checks:
+            if runs := [entry for entry in self.correct if entry.trial.failed[:1] == [check]]:
+                yield (
+                    f"{runs[0].name} is correct but fails {check.id}. In all, {len(runs)} of "
+                    f"{len(self.correct)} runs of correct code do.\n{runs[0].trial.message}"
+                )
 
     def _mistake_misses(self) -> Iterator[str]:
         for entry in self.mistakes:

@@ -7,11 +7,11 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from bellmark.errors import UserError
-from bellmark.grading.grader import SHIPPED
+from bellmark.grading.grader import COURSE_NAMES
 
 LONGEST = 40
 IN_THE_COURSE = {"course", "figures", "introduction", "oracles", "shared"}
-IN_THE_ZIPS = {name.removesuffix(".py") for name in SHIPPED}
+IN_THE_ZIPS = {name.removesuffix(".py") for name in COURSE_NAMES}
 RUN_AT_START = {"sitecustomize", "usercustomize"}
 
 
