@@ -57,5 +57,5 @@ def dyna_q(
             for _ in range(planning_steps):
                 pair = pairs[rng.integers(len(pairs))]
                 sample = model.sample(*pair, rng)
-                td_update(q, *pair, *sample, alpha=alpha, gamma=gamma)
+                td_update(q, pair[0], pair[1], *sample, alpha=alpha, gamma=gamma)
             s = s_next

@@ -11,7 +11,7 @@ def value_iteration(model: Model, q: QTable, *, gamma: float, tolerance: float) 
         largest_change = 0.0
         for s, a in np.ndindex(q.shape):
             new_value = expected_backup(q, model[s][a], gamma)
-            largest_change = max(largest_change, abs(new_value - q[s, a]))
+            largest_change = max(largest_change, abs(new_value - float(q[s, a])))
             q[s, a] = new_value
         if largest_change <= tolerance:
             return
