@@ -59,6 +59,7 @@ def error_failure(error: Any, call: str) -> Failure:
         details = {"Where": f"{file}, line {line}{inside}", "Code": code}
     if function != "<module>" and (function or not file):
         details |= while_importing(imported) or {"Call": call}
-    if kind in ADVICE:
-        details["Note"] = ADVICE[kind]
+    # From Python 3.14, a debugger that has no keyboard raises SystemExit.
+    if advice := ADVICE.get("BdbQuit" if kind == "SystemExit" and "set_trace" in code else kind):
+        details["Note"] = advice
     return Failure(f"Your code raised {kind}: {text}".rstrip(": "), "raised", **details)

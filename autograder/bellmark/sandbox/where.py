@@ -45,7 +45,10 @@ def give_up(stream: int, reason: str, error: BaseException | None = None) -> NoR
 
 def prepare(stream: int, folder: str) -> None:
     """Makes the worker write its stack when it crashes, exits or is asked."""
-    faulthandler.enable(stream, all_threads=False)
+    if sys.version_info >= (3, 14):  # a C stack too would fill the stream, and block
+        faulthandler.enable(stream, all_threads=False, c_stack=False)
+    else:
+        faulthandler.enable(stream, all_threads=False)
     os._exit = lambda status: give_up(stream, "exit")
     if sys.platform != "win32":
         faulthandler.register(STACK, stream, all_threads=False)
