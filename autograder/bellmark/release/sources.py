@@ -1,6 +1,7 @@
 """Which of the course's files go where. Only what is named here ships."""
 
 import hashlib
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -72,7 +73,8 @@ def template(name: str) -> str:
 
 
 def digest(files: Mapping[str, bytes]) -> str:
-    hashed = hashlib.sha256()
+    """Python's version counts as an input: sums round differently from one to the next."""
+    hashed = hashlib.sha256(sys.version.encode())
     for name, content in sorted(files.items()):
         hashed.update(f"{name}\0{len(content)}\0".encode() + content)
     return hashed.hexdigest()[:24]
