@@ -66,9 +66,8 @@ def expect_tables(agent: Agent, arena: Arena, tables: Sequence[QTable]) -> None:
         changed = np.argwhere(differs(got[0], want[0])).tolist()
         headline = "You changed q before the first step."
         raise Failure(headline, Expected=entries(want[0], changed), Yours=entries(got[0], changed))
-    if agent.may_update_early and k < len(steps) and not differs(got[0], want[0]).any():
-        k = max(k, 1)  # this agent updates after its step
-    elif agent.may_update_early and k < len(steps):
+    updated_before_stepping = agent.may_update_early and differs(got[0], want[0]).any()
+    if updated_before_stepping and k < len(steps):
         raise wrong_step(arena, steps[k], want[k], want[k + 1], got[k])
     raise wrong_step(arena, steps[k - 1], want[k - 1], want[k], got[k])
 

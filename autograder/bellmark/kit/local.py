@@ -9,7 +9,7 @@ import time
 from bdb import BdbQuit
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -47,7 +47,7 @@ class LocalRunners:
             nonlocal imported
             # Copies, as a worker would get, so that a check cannot tell the two places apart.
             copy = pickle.loads(pickle.dumps(request))
-            object.__setattr__(copy, "reimport", request.reimport or not imported)
+            copy = replace(copy, reimport=request.reimport or not imported)
             imported = True
             self._in_student_code = True
             try:

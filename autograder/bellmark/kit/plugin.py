@@ -25,6 +25,7 @@ class Checks:
         self.runners = LocalRunners(folder)
         answers, known = read_json(checks / "expected.json"), read_json(checks / "hints.json")
         self.judge = Judge(self.manifest, self.runners.open, answers, known)
+        self.by_id = {check.id: check for check in self.manifest.checks}
         self.by_node: dict[str, Verdict] = {}
 
     @pytest.fixture
@@ -33,9 +34,8 @@ class Checks:
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         """`pytest -k 2.4` finds a check by its number."""
-        item.extra_keyword_matches.update(
-            check.number for check in self.manifest.checks if check.id == _check_id(item)
-        )
+        if check := self.by_id.get(_check_id(item)):
+            item.extra_keyword_matches.add(check.number)
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         order = {check.id: i for i, check in enumerate(self.manifest.checks)}
@@ -46,7 +46,7 @@ class Checks:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
-        check = next((c for c in self.manifest.checks if c.id == _check_id(pyfuncitem)), None)
+        check = self.by_id.get(_check_id(pyfuncitem))
         if check is None:
             if "student" in pyfuncitem.fixturenames:
                 pytest.skip("This check is from another homework. Unzip that one elsewhere.")

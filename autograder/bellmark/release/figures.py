@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bellmark.course import Course
 from bellmark.errors import UserError
+from bellmark.parallel import usable_cores
 from bellmark.release.cache import cached
 from bellmark.release.sources import Files, digest, support_files
 
@@ -19,7 +20,7 @@ def make_figures(course: Course, names: list[str]) -> tuple[Files, Files]:
     images = {name: (drawn / name).read_bytes() for name in names if (drawn / name).is_file()}
     measured = sorted({Path(name).stem for name in names if name not in images})
     data = {}
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(usable_cores()) as pool:
         for name, folder in zip(
             measured, pool.map(lambda n: _record(course, n), measured), strict=True
         ):
