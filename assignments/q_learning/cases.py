@@ -11,7 +11,9 @@ from bellmark.kit.values import as_index
 from ..shared.arena import Agent, Arena
 from ..shared.worlds import Episode, Move, finish, scripted
 
-Q_LEARNING = Agent("q_learning", {"alpha": 0.5, "gamma": 0.9, "epsilon": 0.2})
+Q_LEARNING = Agent(
+    "q_learning", {"alpha": 0.5, "gamma": 0.9, "epsilon": 0.2}, remembers_steps=False
+)
 
 
 def picks(student: Student, row: Sequence[float], epsilon: float, times: int) -> Counter[int]:

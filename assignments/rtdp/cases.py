@@ -9,7 +9,13 @@ from rl_lab import Model, QTable
 
 from ..shared.arena import Agent
 
-RTDP = Agent("rtdp", {"gamma": 0.9, "epsilon": 0.2}, takes_model=True, may_update_early=True)
+RTDP = Agent(
+    "rtdp",
+    {"gamma": 0.9, "epsilon": 0.2},
+    takes_model=True,
+    may_update_early=True,
+    remembers_steps=False,
+)
 
 
 def loops(rewards: Sequence[float]) -> Model:

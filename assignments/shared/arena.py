@@ -43,6 +43,7 @@ class Arena(Hosted):
     state_type: type = int
     settings: dict[str, Any] = field(default_factory=dict)  # the agent's, for messages
     shows_model: bool = False
+    shows_earlier: bool = True
     steps: list[Step] = field(default_factory=list)
     calls: list[str] = field(default_factory=list)
     finished: int = 0  # episodes
@@ -117,6 +118,7 @@ class Agent:
     settings: dict[str, Any]
     takes_model: bool = False  # between `env` and `q`
     may_update_early: bool = False  # a step's update may come before `env.step`
+    remembers_steps: bool = True  # an update may use earlier steps, so a failure lists them
 
     def play(self, student: Student, world: World, q: QTable, **settings: Any) -> Arena:
         return self.play_in(student, Arena(world, q), **settings)
@@ -124,6 +126,7 @@ class Agent:
     def play_in(self, student: Student, arena: Arena, **settings: Any) -> Arena:
         rng = settings.pop("rng", None) or student.rng()
         arena.settings, arena.shows_model = self.settings | settings, self.takes_model
+        arena.shows_earlier = self.remembers_steps
         model = [arena.world.model] * self.takes_model
         episodes = arena.world.episodes
         student.call(

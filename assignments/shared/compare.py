@@ -34,10 +34,8 @@ def wrong_step(arena: Arena, step: Step, before: QTable, want: QTable, got: QTab
     wrong = np.argwhere(differs(got, want)).tolist()
     rows = dict.fromkeys([step.s, step.move.s_next])
     known = ", ".join(f"q[{s}] = {show(before[s])}" for s in rows)
-    index = arena.steps.index(step)
-    earlier = [f"{s.s} -> {s.move.s_next} for {show(s.move.r)}" for s in arena.steps[:index]]
-    if "planning_steps" not in arena.settings:
-        earlier = []
+    remembered = arena.steps[: arena.steps.index(step)] if arena.shows_earlier else []
+    earlier = [f"{s.s} -> {s.move.s_next} for {show(s.move.r)}" for s in remembered]
     outcomes = arena.world.model[step.s][step.a] if arena.shows_model else None
     return Failure(
         f"{step}. After it, q is wrong.",
