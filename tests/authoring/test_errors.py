@@ -80,6 +80,13 @@ def test_a_missing_file_is_named(own, path):
         ("assignments/demo/handout.md", "# Demo", "Demo", "has no title"),
         ("assignments/demo/test_hidden.py", "(30, 0):", "(30, 0)", "cannot be imported"),
         ("assignments/demo/test_hidden.py", "@number(2)", "@number(1)", "needs @number"),
+        ("assignments/demo/test_hidden.py", "_of_many_or_none", "", "name of a public check"),
+        (
+            "assignments/demo/test_public.py",
+            '"""The mean of a few values is right."""',
+            '""" """',
+            "needs a docstring",
+        ),
         ("assignments/demo/test_public.py", '@tags("demo_mean")', "", "needs @tags"),
         ("assignments/demo/probes.py", "cases = ", "cases = typo + ", "Correct the probe"),
         ("reference/demo.py", "if not values:", "if not values", "line 2"),
@@ -93,6 +100,16 @@ def test_a_broken_file_is_named(own, path, old, new, said):
     assert path in message
     assert said in message
     assert "Traceback" not in message
+
+
+def test_a_checks_own_visibility_must_be_one_that_gradescope_knows(own):
+    path = "assignments/demo/test_hidden.py"
+    own.edit(path, "tags, weight", "tags, visibility, weight")
+    own.edit(path, "@number(2)", '@number(2)\n@visibility("after_due")')
+    message = own.refused("release", "demo")
+    assert f"{path}: test_mean_of_many_or_none has @visibility('after_due')" in message
+    own.edit(path, "after_due", "after_due_date")
+    assert own.grade()["hidden"]["visibility"] == "after_due_date"
 
 
 def test_a_check_that_crashes_is_named_with_its_error(own):

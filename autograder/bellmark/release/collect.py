@@ -6,9 +6,9 @@ import inspect
 import re
 import traceback
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
-from bellmark.course import Assignment, Course
+from bellmark.course import Assignment, Course, Visibility
 from bellmark.errors import UserError
 from bellmark.kit.manifest import Check, Manifest, PartSummary, Subject
 
@@ -77,24 +77,30 @@ def _checks_of(assignment: Assignment, part: str, position: int) -> list[Check]:
                 continue
             where = f"assignments/{part}/{file}.py: {name}"
             number, points, tags = (_mark(function, m) for m in ("number", "weight", "tags"))
+            # Verdicts are kept by name, so the first of two would stand for both.
+            if any(check.name == name for check in checks.values()):
+                raise UserError(f"{where} has the name of a public check. Rename one.")
             if not str(number).isdecimal() or int(number) in checks:
                 raise UserError(f"{where} needs @number(n), a whole number of its own in the part.")
             if not isinstance(points, (int, float)) or not 0 <= points <= 10_000:
-                raise UserError(f"{where} needs @weight(points), with points of 0 or more.")
+                raise UserError(f"{where} needs @weight(points), with points from 0 to 10,000.")
             if not tags or tags[0] not in assignment.parts[part].uses:
                 raise UserError(f"{where} needs @tags(subject), with one of: {choices}.")
-            if not function.__doc__:
+            if not (docstring := (function.__doc__ or "").strip()):
                 raise UserError(f"{where} needs a docstring: its first line is the check's title.")
             default = assignment.file.policy.hidden_results if hidden else "visible"
+            if (visibility := _mark(function, "visibility") or default) not in get_args(Visibility):
+                allowed = ", ".join(get_args(Visibility))
+                raise UserError(f"{where} has @visibility({visibility!r}). Use one of: {allowed}.")
             checks[int(number)] = Check(
                 part=part,
                 name=name,
                 number=f"{position}.{number}",
-                title=function.__doc__.strip().splitlines()[0].rstrip("."),
+                title=docstring.splitlines()[0].rstrip("."),
                 points=points,
                 subject=tags[0],
                 hidden=bool(hidden),
-                visibility=_mark(function, "visibility") or default,
+                visibility=visibility,
             )
     if not checks:
         raise UserError(f"assignments/{part}/test_public.py has no checks. Add a test_ function.")
