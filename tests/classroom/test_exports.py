@@ -114,6 +114,15 @@ def test_a_class_of_one(desk):
     assert desk.grade(desk.zip({"C/rtdp.py": "right"}))[0]["name"] == "C"
 
 
+def test_the_folders_that_the_course_hands_out_are_not_students(desk):
+    shipped = ["checks/manifest.json", "earlier/backups.py", "rl_lab/plots/rtdp.py"]
+    files = dict.fromkeys(shipped, "") | {"rtdp.py": "right"}
+    export = desk.folder({f"A/{path}": content for path, content in files.items()})
+    assert [row["name"] for row in desk.grade(export)] == ["A"]
+    with pytest.raises(UserError, match="For one submission"):
+        desk.grade(export / "A")
+
+
 def test_utf8_names_in_a_zip_that_does_not_say_so(desk):
     export = desk.zip({"XXXtudiant/rtdp.py": "right", "B/rtdp.py": "right"})
     export.write_bytes(export.read_bytes().replace(b"XXX", "E\u0301".encode()))

@@ -111,7 +111,9 @@ def _is_one_submission(level: dict[str, Node], wanted: set[str]) -> bool:
         return depth < 3 and any(holds_work(*child, depth + 1) for child in _peek(node).items())
 
     loose = any(key(name) in wanted and not is_folder(node) for name, node in level.items())
-    return loose and sum(holds_work(name, node, 0) for name, node in level.items()) < 2
+    # In the folder that students are given, the course's own subfolders seem to hold work.
+    as_handed_out = "manifest.json" in _peek(level.get("checks", []))
+    return loose and (as_handed_out or sum(holds_work(*child, 0) for child in level.items()) < 2)
 
 
 def _peek(node: Node) -> dict[str, Node]:
