@@ -2,29 +2,25 @@
 
 import base64
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 from pathlib import PurePosixPath
 from urllib.parse import unquote
-from xml.etree import ElementTree
 
 import jinja2
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
-from ziamath.tex import tex2mml
-from ziamath.zmath import Math
 
 from bellmark.errors import UserError
+from bellmark.release.maths import typeset
 
 POINTS_MARKER = re.compile(r"\s*<!--\s*points\s*-->\s*")
 IMAGE_TYPES = {"png": "png", "svg": "svg+xml", "gif": "gif", "jpg": "jpeg", "jpeg": "jpeg"}
 # A formula or a scrap of code stays on one line, with the punctuation around it.
 UNBROKEN = re.compile(r'\(?(<svg class="inline".*?</svg>|<code>[^<\n]{1,20}</code>)[.,;:?)-]*')
-MATH_SIZE = 24  # SVG units to one em
 MARKDOWN = (
     MarkdownIt("commonmark", {"html": False})
     .enable("table")
@@ -124,8 +120,8 @@ def _source(image: Token) -> PurePosixPath:
     return PurePosixPath(unquote(str(image.attrs["src"])))
 
 
-def _points(questions: Sequence[Question], *hidden: bool) -> str:
-    return f"{sum(q.points for q in questions if q.hidden in hidden):g}"
+def _points(questions: Iterable[Question]) -> str:
+    return f"{sum(q.points for q in questions):g}"
 
 
 def _escaped(text: str) -> str:
@@ -137,8 +133,8 @@ def _escaped(text: str) -> str:
 
 def _summary_table(chapters: Sequence[Chapter]) -> list[str]:
     def row(label: str, qs: Sequence[Question]) -> str:
-        cells = label, _points(qs, False), _points(qs, True), _points(qs, False, True)
-        return f"| {' | '.join(cells)} |"
+        public, hidden = _points(q for q in qs if not q.hidden), _points(q for q in qs if q.hidden)
+        return f"| {label} | {public} | {hidden} | {_points(qs)} |"
 
     return [
         "| Part | Public | Hidden | Total |",
@@ -158,10 +154,10 @@ def _question_table(questions: Sequence[Question]) -> list[str]:
         for q in questions
         if not q.hidden
     ]
-    if count := sum(q.hidden for q in questions):
-        label = f"{count} hidden check{'s' * (count > 1)}"
-        rows.append(f"| | *{label}* | {_points(questions, True)} |")
-    return [*rows, f"| | **Total** | **{_points(questions, False, True)}** |"]
+    if hidden := [q for q in questions if q.hidden]:
+        label = f"{len(hidden)} hidden check{'s' * (len(hidden) > 1)}"
+        rows.append(f"| | *{label}* | {_points(hidden)} |")
+    return [*rows, f"| | **Total** | **{_points(questions)}** |"]
 
 
 def _with_points(markdown: str, table: list[str]) -> str:
@@ -195,7 +191,7 @@ def _section(
         elif token.type == "image":
             token.attrs["src"] = _inlined(token, figures)
         elif token.type.startswith("math_"):
-            svg, used = _typeset(token.content.strip(), inline=token.type == "math_inline")
+            svg, used = typeset(token.content.strip(), inline=token.type == "math_inline")
             glyphs |= used
             token.type, token.content = "html_inline", svg
     html = MARKDOWN.renderer.render(tokens, MARKDOWN.options, {})
@@ -217,48 +213,3 @@ def _inlined(image: Token, figures: Mapping[str, bytes]) -> str:
     if not _plain(image).strip():
         raise UserError(f"{path} has no alt text. Say what it shows: ![like this]({path}).")
     return f"data:image/{kind};base64,{base64.b64encode(figures[path.name]).decode()}"
-
-
-@cache
-def _typeset(tex: str, *, inline: bool) -> tuple[str, dict[str, str]]:
-    """A formula as SVG, and apart from it the outlines it uses, which a page holds only once.
-
-    MathML would be quicker to make, but it looks wrong unless the reader has a maths font.
-    """
-    try:
-        svg = Math(_mathml(tex, inline), size=MATH_SIZE).svgxml()
-    except Exception as error:  # the converters share no base class of errors
-        cause = str(error) or type(error).__name__
-        raise UserError(f"the maths ${tex}$ does not convert ({cause}). Correct it.") from error
-    glyphs = {}
-    for symbol in svg.findall("symbol"):
-        glyphs[symbol.attrib["id"]] = ElementTree.tostring(symbol, encoding="unicode")
-        svg.remove(symbol)
-    box = svg.attrib["viewBox"]
-    _, top, width, height = (float(number) / MATH_SIZE for number in box.split())
-    svg.attrib = {
-        "class": "inline" if inline else "display",
-        "role": "img",
-        "aria-label": " ".join(tex.split()),
-        "viewBox": box,
-        "style": f"width:{width:.3f}em;vertical-align:{-top - height:.3f}em",  # baseline: y = 0
-    }
-    return ElementTree.tostring(svg, encoding="unicode"), glyphs
-
-
-def _mathml(tex: str, inline: bool) -> ElementTree.Element:
-    """Convert, refusing the mistakes that the converter would print, and space as TeX does."""
-    unescaped = re.sub(r"\\.", "", tex)
-    if unescaped.count("{") != unescaped.count("}"):
-        raise ValueError("its braces do not match")
-    mathml = ElementTree.fromstring(tex2mml(tex, inline=inline))
-    if unknown := [text for text in mathml.itertext() if re.match(r"\\[A-Za-z]", text)]:
-        raise ValueError(f"{unknown[0]} is not a known command")
-    for row in mathml.iter():
-        for before, node in pairwise(row):
-            after_operator = before.tag.endswith("}mo") and before.text not in tuple(")]}|!")
-            if node.text == "\N{MINUS SIGN}" and after_operator:
-                node.attrib |= {"form": "prefix", "lspace": "0", "rspace": "0"}
-            elif node.text == ",":
-                node.attrib["rspace"] = "0.1em"
-    return mathml
