@@ -25,7 +25,6 @@ class EquivalentFile(Struct, frozen=True, forbid_unknown_fields=True):
 
 @dataclass(frozen=True)
 class Mutant:
-    part: str
     line: str
     source: bytes
 
@@ -50,7 +49,7 @@ def mutants(course: Course, part: str, ungraded: Collection[str] = ()) -> list[M
                 break
             if (behaviour := _behaviour(mutated, ungraded)) and behaviour not in seen:
                 seen.add(behaviour)
-                found.append(Mutant(part, _changed_line(source, mutated), mutated.encode()))
+                found.append(Mutant(_changed_line(source, mutated), mutated.encode()))
     return found
 
 

@@ -54,7 +54,7 @@ class Plan:
                 yield Entry(mutant.line, [part], future)
 
     def correct(self, seeds: int) -> Iterator[Entry]:
-        folders = sorted(path for path in self.course.root.glob("reference/other_solutions/*/"))
+        folders = sorted(self.course.root.glob("reference/other_solutions/*/"))
         for number in range(seeds):
             for folder in [self.course.root / "reference", *folders]:
                 if parts := [part for part in self.parts if (folder / f"{part}.py").is_file()]:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from bellmark.errors import UserError
 from bellmark.grading.grader import COURSE_NAMES
+from bellmark.intake.helpers import RUN_AT_STARTUP
 
 LONGEST = 40
 IN_THE_COURSE = {"course", "figures", "introduction", "oracles", "shared"}
 IN_THE_ZIPS = {name.removesuffix(".py") for name in COURSE_NAMES}
-RUN_AT_START = {"sitecustomize", "usercustomize"}
 
 
 def check_part_name(name: str, support: list[str]) -> None:
@@ -37,7 +37,7 @@ def _objection(name: str, support: list[str]) -> str | None:
         return "pytest would take the student's file for a test"
     if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", name):
         return "Windows allows no file of that name"
-    if name in sys.stdlib_module_names or name in RUN_AT_START or _is_installed(name):
+    if name in sys.stdlib_module_names or name in RUN_AT_STARTUP or _is_installed(name):
         return "the student's file would clash with the Python module of that name"
     return None
 

@@ -5,7 +5,6 @@ parsed apart from the others, and only as far as we need, so damage costs that e
 """
 
 import base64
-import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -16,6 +15,7 @@ from typing import Any
 import yaml
 
 from bellmark.classroom.records import GRADER_FAULT, Student, points
+from bellmark.policy.metadata import finite_number
 
 METADATA_FILE = "submission_metadata.yml"
 FOLDER_NAME = re.compile(r"submission_\d+")
@@ -55,7 +55,7 @@ def read_metadata(lines: Iterable[str]) -> Iterator[Listed]:
             yield Listed(
                 name,
                 _students(fields.get("submitters")),
-                _number(fields.get("score")),
+                finite_number(fields.get("score")),
                 _score_note(fields.get("results")),
             )
 
@@ -128,21 +128,16 @@ def _students(submitters: object) -> list[Student]:
     ]
 
 
-def _number(value: object) -> float | None:
-    try:
-        number = float(_text(value))
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
-
-
 def _score_note(results: object) -> str:
     extra = results.get("extra_data") if isinstance(results, dict) else None
     if not isinstance(extra, dict):
         return ""
     notes = [_STATUS_NOTES.get(_text(extra.get("status")), "")]
     if isinstance(late := extra.get("late"), dict):
-        percent, before = _number(late.get("percent")), _number(late.get("score_before"))
+        percent, before = (
+            finite_number(late.get("percent")),
+            finite_number(late.get("score_before")),
+        )
         if percent and before is not None:
             notes.append(
                 f"The earlier score is {points(before)} less a late penalty of {points(percent)}%, "

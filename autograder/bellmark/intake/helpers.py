@@ -13,7 +13,7 @@ from bellmark.intake.names import unmarked
 from bellmark.intake.source import Sources
 
 _LONGEST_PATH = 240
-_RUN_AT_STARTUP = {"sitecustomize", "usercustomize"}
+RUN_AT_STARTUP = {"sitecustomize", "usercustomize"}
 # On a student's machine pytest has loaded most of the standard library before it sees their
 # folder, so their random.py hides nothing. These it leaves alone, so a helper so named works.
 _FREE_STANDARD_NAMES = {
@@ -55,7 +55,7 @@ def _module(path: Parts) -> Parts | None:
 def _would_shadow(name: str) -> bool:
     if name in sys.stdlib_module_names:
         return name not in _FREE_STANDARD_NAMES
-    if name in _RUN_AT_STARTUP or name.startswith("__"):
+    if name in RUN_AT_STARTUP or name.startswith("__"):
         return True
     installed = PathFinder.find_spec(name, site.getsitepackages())
     return installed is not None and installed.origin is not None

@@ -4,7 +4,6 @@ Gradescope gives the time and score of each, but the results of only the latest.
 replayed over the times, and each result carries forward the list of those known not to count.
 """
 
-import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from bellmark.policy.metadata import Metadata, Moment
+from bellmark.policy.metadata import Metadata, Moment, finite_number
 
 DAY = timedelta(days=1)
 
@@ -73,7 +72,7 @@ def replay(metadata: Metadata, per_day: int) -> History:
     excused = {moment for _, results in earlier for moment in results.notes.not_counted}
     for previous, results in earlier:
         moment, status = previous.submission_time, results.notes.status
-        score = _number(results.score if results.score is not None else previous.score)
+        score = finite_number(results.score if results.score is not None else previous.score)
         if previous.autograder_error or status == "grader_fault" or moment in excused:
             history.not_counted.append(moment)
         elif score is None:
@@ -93,11 +92,3 @@ def _results(previous: _Previous) -> PastResults:
         return msgspec.convert(previous.results, PastResults, strict=False)
     except msgspec.ValidationError:
         return PastResults()
-
-
-def _number(score: float | str | None) -> float | None:
-    try:
-        number = float(score if score is not None else "nan")
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None

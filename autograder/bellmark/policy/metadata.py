@@ -1,5 +1,6 @@
 """Gradescope's submission_metadata.json. Each rule decodes only the fields that it needs."""
 
+import math
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -38,6 +39,15 @@ def read_metadata(path: Path | None) -> Metadata | None:
         return Metadata(path.read_text(encoding="utf-8-sig", errors="replace"))
     except OSError as error:
         return Metadata("", fault=str(error))
+
+
+def finite_number(value: object) -> float | None:
+    """Gradescope writes a score as a number or as text, and may leave it out."""
+    try:
+        number = float(value) if isinstance(value, (int, float, str)) else math.nan
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
 
 
 def show_moment(moment: datetime) -> str:
