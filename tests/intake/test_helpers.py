@@ -25,6 +25,29 @@ def test_nothing_is_shadowed(desk, name):
     desk.assert_clean(desk.take_both(desk.work | {name: HELPER}))
 
 
+@pytest.mark.parametrize(
+    "name", ["build.py", "click.py", "yaml/__init__.py", "jinja2.py", "tqdm.py", "shelve.py"]
+)
+def test_what_else_is_installed_makes_no_difference(desk, name):
+    files = desk.work | {name: HELPER}
+    assert desk.take_both(files).files == files
+
+
+@pytest.mark.parametrize(
+    ("line", "is_package"),
+    [
+        (b"import tqdm.mine", True),
+        (b"from tqdm.mine import VALUE", True),
+        (b"from tqdm import (\n    mine,\n)", True),
+        (b"from tqdm import tqdm as mine", False),
+        (b"import tqdm", False),
+    ],
+)
+def test_a_plain_folder_hides_a_library_only_if_its_modules_are_imported(desk, line, is_package):
+    intake = desk.take_both(desk.work | {"rtdp.py": line, "tqdm/mine.py": HELPER})
+    assert ("tqdm/__init__.py" in intake.files) == is_package
+
+
 def test_packages_installed_into_the_folder_stay_out(desk):
     names = ["thing/__init__.py", "thing-1.0.dist-info/RECORD", "fast/__init__.py", "fast/c.so"]
     desk.assert_clean(desk.take_both(desk.work | dict.fromkeys(names, HELPER)))
@@ -67,9 +90,29 @@ def test_helpers_come_from_the_folder_with_most_of_the_work(desk):
 def test_a_package_may_hold_a_module_with_a_wanted_name(desk, extra):
     files = desk.work | {"mine/rtdp.py": HELPER} | extra
     intake = desk.take_both(files)
-    assert (intake.files, intake.problems) == (files, {})
+    assert (intake.files, intake.problems) == (files | {"mine/__init__.py": b""}, {})
 
 
 def test_a_file_imported_under_the_name_it_was_saved_with(desk):
     files = {"Q_Learning.py": HELPER, "rtdp.py": b"from Q_Learning import VALUE\n"}
     assert desk.take(desk.folder(files)).files == files | {"q_learning.py": HELPER}
+
+
+def test_loose_helpers_beat_those_in_a_zip_that_supplies_a_graded_file(desk):
+    old = desk.work | {"utils.py": b"old", "lib/a.py": b"old", "only_here.py": HELPER}
+    loose = {"rtdp.py": b"new", "utils.py": HELPER, "lib.py": HELPER}
+    intake = desk.take_both(loose | {"hw1-submission.zip": desk.zipped(old)})
+    assert intake.files == desk.work | loose | {"only_here.py": HELPER}
+
+
+def test_an_outdated_zip_supplies_only_helpers_that_are_imported_and_missing(desk):
+    needed = {"utils.py": b"import more\n", "more.py": HELPER}
+    old = desk.work | needed | {"deleted.py": HELPER, "statistics.py": HELPER}
+    loose = desk.work | {"rtdp.py": b"import statistics, utils\n"}
+    assert desk.take_both(loose | {"old.zip": desk.zipped(old)}).files == loose | needed
+
+
+@pytest.mark.parametrize("zipped", [{}, {"utils.py": b"old"}])
+def test_a_helper_uploaded_beside_the_zip(desk, zipped):
+    work, loose = desk.work | {"rtdp.py": b"import utils\n"}, {"utils.py": HELPER}
+    assert desk.take_both(loose | {"hw1.zip": desk.zipped(work | zipped)}).files == work | loose

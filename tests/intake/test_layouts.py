@@ -18,6 +18,39 @@ def test_zips_inside_zips(desk):
     desk.assert_clean(desk.take_both({"x/HW1.ZIP": desk.zipped({"again.zip": inner})}))
 
 
+@pytest.mark.parametrize("outer", ["", "hw1/"])
+@pytest.mark.parametrize("archive", ["hw1-submission.zip", "backup/HW1-student (1).ZIP"])
+@pytest.mark.parametrize("inner", ["", "hw1/"])
+def test_loose_files_beat_an_older_zip_beside_them(desk, outer, archive, inner):
+    old = desk.under(inner, desk.work | {"rtdp.py": OTHER, "deleted.py": OTHER})
+    files = desk.under(outer, desk.work | {archive: desk.zipped(old)})
+    desk.assert_clean(desk.take_both(files))
+    desk.assert_clean(desk.take_both({"upload.zip": desk.zipped(files)}))
+
+
+@pytest.mark.parametrize("name", ["RTDP (1).py", "earlier/rtdp.py"])
+def test_a_loose_file_in_any_accepted_form_beats_a_zip(desk, name):
+    old = desk.zipped({"rtdp.py": OTHER})
+    desk.assert_clean(desk.instead_of_rtdp({name: desk.work["rtdp.py"], "hw2.zip": old}))
+
+
+def test_work_in_a_zip_beats_loose_stubs_and_empty_files(desk):
+    loose = desk.stubs | {"rtdp.py": b"", "earlier/q_learning.py": OTHER}
+    desk.assert_clean(desk.take_both(loose | {"hw1.zip": desk.zipped(desk.work)}))
+
+
+def test_an_older_zip_is_not_graded_for_an_unreadable_loose_file(desk):
+    files = {"rtdp.py": b"%PDF-1.7", "old.zip": desk.zipped({"rtdp.py": OTHER})}
+    assert "'rtdp.py' is a PDF" in desk.rtdp_problem(desk.instead_of_rtdp(files))
+
+
+@pytest.mark.parametrize("other", ["old/rtdp.py", "hw1 (1).zip"])
+def test_a_zip_and_a_copy_that_is_not_loose_beside_it_are_ambiguous(desk, other):
+    content = desk.zipped({"rtdp.py": OTHER}) if other.endswith(".zip") else OTHER
+    intake = desk.instead_of_rtdp({"hw1.zip": desk.zipped(desk.work), other: content})
+    assert "2 different versions" in desk.rtdp_problem(intake)
+
+
 def test_a_zip_with_no_extension(desk):
     desk.assert_clean(desk.take(desk.folder({"upload": desk.zipped(desk.work)}) / "upload"))
 

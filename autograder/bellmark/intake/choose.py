@@ -1,12 +1,13 @@
 """Decide which of a submission's files stands for each file that the assignment wants."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from bellmark.intake import problems
-from bellmark.intake.entries import Entry, Parts, Unreadable
+from bellmark.intake.entries import Entry, Parts, Unreadable, around_zips
 from bellmark.intake.helpers import gather_helpers
 from bellmark.intake.limits import SOURCE_FILE_BYTES
 from bellmark.intake.listing import list_files
@@ -42,8 +43,12 @@ def take_in(submission: Path, stubs: Mapping[str, bytes], reserved: Collection[s
         packages = {entry.folder for entry in own if entry.name == "__init__.py"}
         sources = Sources()
         files, lines, chosen = dict(stubs), {}, {}
+        spare: set[Parts] = set()
         for name, stub in stubs.items():
-            found = _examine(name, stub, named[name], is_own, reserved, sources)
+            examine = partial(_examine, name, stub, own=is_own, reserved=reserved, sources=sources)
+            outdated = _outdated(named[name], is_own, examine)
+            spare |= {entry.folder for entry in outdated & is_own}
+            found = examine([entry for entry in named[name] if entry not in outdated])
             versions = _without_package_modules(found.versions, packages)
             if len(versions) == 1:
                 [(files[name], chosen[name])] = versions.items()
@@ -53,9 +58,12 @@ def take_in(submission: Path, stubs: Mapping[str, bytes], reserved: Collection[s
                 lines[name] = line
         candidates = {entry for same in named.values() for entry in same}
         homes = _homes(chosen.values())
-        beside = [entry for entry in own if not (entry in candidates and entry.folder in homes)]
+        # A helper that the zip lacks, or a newer one, may have been uploaded beside it.
+        spare = spare.union(*map(around_zips, homes))
+        searched = homes | spare
+        beside = [entry for entry in own if not (entry in candidates and entry.folder in searched)]
         taken = {name.removesuffix(".py") for name in (*stubs, *reserved)}
-        files |= gather_helpers(beside, homes, taken, sources)
+        files |= gather_helpers(beside, homes, spare, files.values(), taken, sources)
         return Intake(files | _aliases(files, chosen, taken), lines)
 
 
@@ -88,6 +96,26 @@ def _without_course_files(
             for depth, part in enumerate(entry.path)
         )
     ]
+
+
+def _outdated(
+    candidates: Sequence[Entry], own: Collection[Entry], examine: Callable[[list[Entry]], _Found]
+) -> set[Entry]:
+    """The copies in a zip that has work lying loose beside it: an earlier upload, or the stubs."""
+    around = {entry: around_zips(entry.folder) for entry in candidates}
+    with_zips = set().union(*around.values())
+    with_work: set[Parts] = set()
+    for entry in sorted(candidates, key=lambda entry: len(around[entry])):
+        folder = entry.folder if entry in own else entry.folder[:-1]  # earlier/ is no subfolder
+        is_loose = folder in with_zips and not around[entry] & with_work
+        if is_loose and unmarked(entry.name).is_python and examine([entry]).versions:
+            with_work.add(folder)
+    outdated = {entry for entry in candidates if around[entry] & with_work}
+    # A stub outside earlier/ hides the work inside it, and then the zip is all there is.
+    rest = [entry for entry in candidates if entry not in outdated]
+    if outdated and not ((found := examine(rest)).versions or found.faults):
+        return set()
+    return outdated
 
 
 def _examine(

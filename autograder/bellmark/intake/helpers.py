@@ -1,47 +1,112 @@
 """Gather the student's own modules and packages from beside the files being graded."""
 
-import site
 import sys
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from importlib.machinery import PathFinder
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from bellmark.intake import problems
-from bellmark.intake.entries import Entry, Parts, Unreadable
+from bellmark.intake.entries import Entry, Parts, Unreadable, around_zips
 from bellmark.intake.names import unmarked
-from bellmark.intake.source import Sources
+from bellmark.intake.source import Sources, imported_members, imported_names
 
 _LONGEST_PATH = 240
 RUN_AT_STARTUP = {"sitecustomize", "usercustomize"}
 # On a student's machine pytest has loaded most of the standard library before it sees their
 # folder, so their random.py hides nothing. These it leaves alone, so a helper so named works.
 _FREE_STANDARD_NAMES = {
-    *("chunk", "colorsys", "graphlib", "mailbox", "pipes", "profile", "sched", "statistics"),
-    *("timeit", "trace", "turtle", "wave"),
+    *("aifc", "antigravity", "asynchat", "asyncore", "audioop", "cgi", "cgitb", "chunk"),
+    *("colorsys", "compileall", "crypt", "curses", "dbm", "ensurepip", "filecmp", "fileinput"),
+    *("ftplib", "getopt", "graphlib", "idlelib", "imaplib", "imghdr", "imp", "mailbox", "mailcap"),
+    *("modulefinder", "netrc", "nis", "nntplib", "optparse", "pickletools", "pipes", "poplib"),
+    *("profile", "profiling", "pstats", "pty", "pyclbr", "sched", "shelve", "smtpd", "smtplib"),
+    *("sndhdr", "socketserver", "statistics", "sunau", "symtable", "syslog", "tabnanny"),
+    *("tarfile", "telnetlib", "this", "timeit", "tkinter", "trace", "turtle", "turtledemo"),
+    *("venv", "wave", "webbrowser", "wsgiref", "xdrlib", "xmlrpc", "zipapp"),
 }
+# What pytest, the checks and the workers run on. The list is fixed, so that a grade does not
+# depend on what else is installed.
+_LIBRARIES = {
+    *("_pytest", "colorama", "exceptiongroup", "farama_notifications", "gradescope_utils"),
+    *("gymnasium", "hypothesis", "iniconfig", "msgspec", "numpy", "pluggy", "py", "pygments"),
+    *("pyseccomp", "pytest", "sortedcontainers", "tomli", "typing_extensions"),
+}
+
+_Modules = dict[Parts, list[Entry]]  # dotted name -> the files that go by it
 
 
 def gather_helpers(
-    entries: Sequence[Entry], homes: Collection[Parts], taken: Collection[str], sources: Sources
+    entries: Sequence[Entry],
+    homes: Collection[Parts],
+    spare: Collection[Parts],
+    graded: Iterable[bytes],
+    taken: Collection[str],
+    sources: Sources,
 ) -> dict[str, bytes]:
-    """Every importable file below the `homes` folders, except under the `taken` module names."""
-    copies: dict[Parts, list[Entry]] = defaultdict(list)
+    """Every importable file below the `homes` folders, except under the `taken` module names.
+
+    The `spare` folders supply only what is imported, by the `graded` files or by a helper.
+    """
+    found = {
+        top: places
+        for top, places in _by_top_name(entries, {*homes, *spare}).items()
+        if top not in taken and not _would_shadow(top)
+    }
+    helpers: dict[Parts, bytes] = {}
+    code = list(graded)
+
+    def bring(tops: Iterable[str]) -> None:
+        for top in sorted(tops):
+            for module, copies in sorted(_best_copies(found.pop(top), homes).items()):
+                helpers[module] = _helper_source(f"{module[-1]}.py", copies, sources)
+                code.append(helpers[module])
+
+    bring(top for top, places in found.items() if any(place in homes for place in places))
+    for source in code:  # it grows meanwhile
+        if found:
+            bring(imported_names(source).intersection(found) - sys.stdlib_module_names)
+    helpers |= dict.fromkeys(_missing_inits(helpers, code), b"")
+    return {"/".join(module) + ".py": source for module, source in helpers.items()}
+
+
+def _by_top_name(
+    entries: Sequence[Entry], folders: Collection[Parts]
+) -> dict[str, dict[Parts, _Modules]]:
+    """For each top-level module or package, what each of the folders holds of it."""
+    found: dict[str, dict[Parts, _Modules]] = defaultdict(dict)
     compiled = set()
     for entry in entries:
         for depth in range(len(entry.path)):
-            if not entry.fault and entry.path[:depth] in homes:
+            if not entry.fault and (folder := entry.path[:depth]) in folders:
                 if entry.name.endswith((".so", ".pyd")):
                     compiled.add(entry.path[depth])  # half of such a package is worse than none
                 elif module := _module(entry.path[depth:]):
-                    copies[module].append(entry)
-    tops = {module[0] for module in copies}.difference(taken, compiled)
-    allowed = {top for top in tops if not _would_shadow(top)}
-    return {
-        "/".join(module) + ".py": _helper_source(f"{module[-1]}.py", found, sources)
-        for module, found in sorted(copies.items())
-        if module[0] in allowed
+                    found[module[0]].setdefault(folder, {}).setdefault(module, []).append(entry)
+    return {top: places for top, places in found.items() if top not in compiled}
+
+
+def _best_copies(places: Mapping[Parts, _Modules], homes: Collection[Parts]) -> _Modules:
+    """A loose helper beats one in a zip beside it, and then a home's beats a spare folder's."""
+    loose = [place for place in places if not any(f in places for f in around_zips(place))]
+    copies: _Modules = defaultdict(list)
+    for place in [place for place in loose if place in homes] or loose:
+        for module, entries in places[place].items():
+            copies[module] += entries
+    return copies
+
+
+def _missing_inits(modules: Collection[Parts], code: Sequence[bytes]) -> list[Parts]:
+    """A folder with no __init__.py would lose to any installed package of its name."""
+    plain = {
+        module[:2]
+        for module in modules
+        if module[:1] not in modules and (module[0], "__init__") not in modules
     }
+    # A folder that only shares a library's name must go on losing to it.
+    used = plain & set().union(*map(imported_members, code)) if plain else set()
+    return sorted(
+        {(pair[0], "__init__") for pair in used if pair[0] not in sys.stdlib_module_names}
+    )
 
 
 def _module(path: Parts) -> Parts | None:
@@ -55,10 +120,7 @@ def _module(path: Parts) -> Parts | None:
 def _would_shadow(name: str) -> bool:
     if name in sys.stdlib_module_names:
         return name not in _FREE_STANDARD_NAMES
-    if name in RUN_AT_STARTUP or name.startswith("__"):
-        return True
-    installed = PathFinder.find_spec(name, site.getsitepackages())
-    return installed is not None and installed.origin is not None
+    return name in _LIBRARIES or name in RUN_AT_STARTUP or name.startswith("__")
 
 
 def _helper_source(name: str, found: list[Entry], sources: Sources) -> bytes:

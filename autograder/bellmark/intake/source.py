@@ -21,6 +21,7 @@ _COMMENT_OR_STRING = re.compile(
 )
 _ESCAPE = re.compile(r"""\\[\\"']""")
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\S+)|import[ \t]+([^\n#]+))", re.MULTILINE)
+_IMPORT_WITHIN = re.compile(rb"\b(?:from|import)[ \t]+(\w+)(?:\.|[ \t]+import[\s(]+)(\w+)")
 
 
 class Sources:
@@ -68,3 +69,8 @@ def imported_names(source: bytes) -> set[str]:
     """The words in a file's import lines."""
     lines = b" ".join(module or modules for module, modules in _IMPORT.findall(source))
     return set(re.findall(r"\w+", lines.decode("utf-8", "replace")))
+
+
+def imported_members(source: bytes) -> set[tuple[str, str]]:
+    """("a", "b") for each `import a.b`, `from a.b import c` and `from a import b`."""
+    return {(top.decode(), member.decode()) for top, member in _IMPORT_WITHIN.findall(source)}
