@@ -76,6 +76,19 @@ def test_sound_checks_are_clean(tiny, capsys):
     assert "Code that looks up the public answers earns 1 of 5." in printed
 
 
+def test_a_part_with_no_points_is_judged_by_the_checks_that_fail(tiny, capsys):
+    write_files({"assignments/tiny.toml": b'parts = ["size"]\npoints.size = 0'}, tiny.root)
+    reference = tiny.read("reference/size.py") + b"UNUSED = 1\n"
+    write_files({"reference/size.py": reference}, tiny.root)
+    assert audit(tiny, ["tiny"], Options(seeds=1, jobs=1))
+    printed = capsys.readouterr().out
+    assert printed.splitlines()[2].split()[:4] == ["size", "2/2", "2/2", "2/2"]
+    assert "0 of 0" not in printed
+    write_files({"assignments/size/test_public.py": checks(POSITIVE)}, tiny.root)
+    assert not audit(tiny, ["tiny"], Options(only=["mistakes"], jobs=1))
+    assert "The mistake size/keeps-sign loses no points" in capsys.readouterr().out
+
+
 def test_every_kind_of_miss_is_reported(tiny, capsys):
     cannot_fail = checks(5, 5, 5).replace(b"abs(x)", b"student.call('size', x)", 1)
     files = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
-from bellmark.audit.plan import Entry
+from bellmark.audit.plan import Entry, parts_with_points
 from bellmark.kit.hints import diagnose
 from bellmark.kit.manifest import Check
 
@@ -79,13 +79,13 @@ class Findings:
 
     def _mistake_misses(self) -> Iterator[str]:
         for entry in self.mistakes:
-            if not entry.trial.loss:
+            if not self._caught_by(entry):
                 yield f"The mistake {entry.name} loses no points. Add a check that catches it."
             for other in sorted(entry.trial.hints - {entry.name}):
                 yield f"The mistake {entry.name} is called {other}. Add a probe that parts them."
         yield from self._wrong_when_left_out()
         for passes, least, what, remedy in [
-            (_caught_in_public, CAUGHT_IN_PUBLIC, "fail a public check", "Add public checks"),
+            (self._caught_in_public, CAUGHT_IN_PUBLIC, "fail a public check", "Add public checks"),
             (_diagnosed, DIAGNOSED, "are named", "Add probes"),
         ]:
             missed = [entry.name for entry in self.mistakes if not passes(entry)]
@@ -102,7 +102,7 @@ class Findings:
                     yield f"Left out, {mistake['id']} is called {hint.id}. Add a probe."
 
     def _mutant_misses(self) -> Iterator[str]:
-        for part in self.parts if self.mutants else []:
+        for part in parts_with_points(self.checks) if self.mutants else []:
             alive = {e.name for e in self.mutants if part in e.parts and not e.trial.loss}
             record = f"reference/equivalent/{part}.toml"
             for line in sorted(alive - self.equivalent[part]):
@@ -120,8 +120,8 @@ class Findings:
         failing = {e.name for e in correct if any(c.part in parts for c in e.trial.failed)}
         return [
             label,
-            _share([_caught_in_public(entry) for entry in mistakes]),
-            _share([loss > 0 for loss in losses]),
+            _share([self._caught_in_public(entry) for entry in mistakes]),
+            _share([bool(self._caught_by(entry)) for entry in mistakes]),
             _share([_diagnosed(entry) for entry in mistakes]),
             f"{median(losses):g}" if losses else "-",
             f"{max(losses):g}" if losses else "-",
@@ -137,9 +137,13 @@ class Findings:
     def _earned(self, entry: Entry) -> float:
         return self._points - entry.trial.loss
 
+    def _caught_by(self, mistake: Entry) -> list[Check]:
+        """A check of no points catches a mistake only in a part that has none to lose."""
+        ungraded = mistake.parts[0] not in parts_with_points(self.checks)
+        return [check for check in mistake.trial.failed if check.points or ungraded]
 
-def _caught_in_public(entry: Entry) -> bool:
-    return any(check.points and not check.hidden for check in entry.trial.failed)
+    def _caught_in_public(self, mistake: Entry) -> bool:
+        return any(not check.hidden for check in self._caught_by(mistake))
 
 
 def _diagnosed(entry: Entry) -> bool:

@@ -14,6 +14,11 @@ from bellmark.kit.manifest import Check
 CONSTANTS = {"does nothing": "None", "returns 0": "0", "returns 1.0": "1.0", "returns []": "[]"}
 
 
+def parts_with_points(checks: list[Check]) -> list[str]:
+    """In any other part, a cheat has nothing to earn and a mutant nothing to lose."""
+    return list(dict.fromkeys(check.part for check in checks if check.points))
+
+
 @dataclass(frozen=True)
 class Entry:
     name: str
@@ -47,7 +52,7 @@ class Plan:
     def mutants(self) -> Iterator[Entry]:
         # No mutant can lose points in a subject whose checks carry none.
         ungraded = {c.subject for c in self.checks} - {c.subject for c in self.checks if c.points}
-        for part in self.parts:
+        for part in parts_with_points(self.own_checks):
             for mutant in mutants(self.course, part, ungraded):
                 files = self.reference | {f"{part}.py": mutant.source}
                 future = self.pool.submit(trials.grade_until_caught, files, self._reach(part))
@@ -64,6 +69,8 @@ class Plan:
                     yield Entry(where, parts, self.pool.submit(trials.grade_correct, *task))
 
     def cheats(self) -> Iterator[Entry]:
+        if not parts_with_points(self.own_checks):
+            return
         for name, constant in CONSTANTS.items():
             files = self.reference | {f"{p}.py": self._returning(p, constant) for p in self.parts}
             yield Entry(name, self.parts, self.pool.submit(trials.grade, files, self.own_checks))
