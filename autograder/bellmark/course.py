@@ -15,11 +15,10 @@ from msgspec import Meta, Struct
 
 from bellmark.errors import UserError
 from bellmark.grading.settings import CheckLimits
-from bellmark.policy import Policy
+from bellmark.policy import Policy, Visibility
 
 FOLDERS = ("assignments", "reference", "student_template")
 ENGINE = Path(__file__).resolve().parent
-Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
 T = TypeVar("T")
 
 

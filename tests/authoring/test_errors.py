@@ -80,7 +80,6 @@ def test_a_missing_file_is_named(own, path):
         ("assignments/demo/handout.md", "# Demo", "Demo", "has no title"),
         ("assignments/demo/test_hidden.py", "(30, 0):", "(30, 0)", "cannot be imported"),
         ("assignments/demo/test_hidden.py", "@number(2)", "@number(1)", "needs @number"),
-        ("assignments/demo/test_hidden.py", "_of_many_or_none", "", "name of a public check"),
         (
             "assignments/demo/test_public.py",
             '"""The mean of a few values is right."""',

@@ -21,10 +21,12 @@ class Check:
     subject: str
     hidden: bool
     visibility: str  # Gradescope's word for when the row shows
+    twin: bool = False  # it is hidden, and a public check of its part has the same name
 
     @property
     def id(self) -> str:
-        return f"{self.part}.{self.name}"
+        """Unique, and part of the seed: a check whose id changes draws other inputs."""
+        return f"{self.part}.{self.name}" + ".hidden" * self.twin
 
     def function(self) -> Callable[..., None]:
         module = f"checks.{self.part}.test_{'hidden' if self.hidden else 'public'}"

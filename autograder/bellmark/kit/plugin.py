@@ -25,7 +25,7 @@ class Checks:
         self.runners = LocalRunners(folder)
         answers, known = read_json(checks / "expected.json"), read_json(checks / "hints.json")
         self.judge = Judge(self.manifest, self.runners.open, answers, known)
-        self.by_id = {check.id: check for check in self.manifest.checks}
+        self.by_place = {(c.part, c.name, c.hidden): c for c in self.manifest.checks}
         self.by_node: dict[str, Verdict] = {}
 
     @pytest.fixture
@@ -34,19 +34,19 @@ class Checks:
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         """`pytest -k 2.4` finds a check by its number."""
-        if check := self.by_id.get(_check_id(item)):
+        if check := self.by_place.get(_place(item)):
             item.extra_keyword_matches.add(check.number)
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        order = {check.id: i for i, check in enumerate(self.manifest.checks)}
-        items.sort(key=lambda item: order.get(_check_id(item), len(order)))
+        order = {place: i for i, place in enumerate(self.by_place)}
+        items.sort(key=lambda item: order.get(_place(item), len(order)))
 
     def pytest_enter_pdb(self) -> None:
         self.runners.debugging = True
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
-        check = self.by_id.get(_check_id(pyfuncitem))
+        check = self.by_place.get(_place(pyfuncitem))
         if check is None:
             if "student" in pyfuncitem.fixturenames:
                 pytest.skip("This check is from another homework. Unzip that one elsewhere.")
@@ -103,8 +103,9 @@ class Checks:
             yield f"Start with {first.check.number}" + (f" ({reason})" if reason else ".")
 
 
-def _check_id(item: pytest.Item) -> str:
-    return f"{item.path.parent.name}.{item.name}"
+def _place(item: pytest.Item) -> tuple[str, str, bool]:
+    """A public and a hidden check may share a name."""
+    return item.path.parent.name, item.name, item.path.name == "test_hidden.py"
 
 
 def _state(verdict: Verdict) -> str:

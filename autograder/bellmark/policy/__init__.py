@@ -3,13 +3,14 @@
 from bellmark.policy.apply import apply_policy
 from bellmark.policy.limit import over_limit
 from bellmark.policy.metadata import Metadata, MetadataError, read_metadata
-from bellmark.policy.settings import Late, Policy
+from bellmark.policy.settings import Late, Policy, Visibility
 
 __all__ = [
     "Late",
     "Metadata",
     "MetadataError",
     "Policy",
+    "Visibility",
     "apply_policy",
     "over_limit",
     "read_metadata",

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Percent = Annotated[float, Meta(ge=0, le=100)]
+Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
 
 
 class Late(Struct, frozen=True, forbid_unknown_fields=True):
@@ -14,8 +15,6 @@ class Late(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Policy(Struct, frozen=True, forbid_unknown_fields=True):
-    hidden_results: Literal["hidden", "after_due_date", "after_published", "visible"] = (
-        "after_published"
-    )
+    hidden_results: Visibility = "after_published"
     late: Late | None = None
     submissions_per_day: Annotated[int, Meta(ge=1, le=10_000)] | None = None

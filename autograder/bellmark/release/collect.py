@@ -8,9 +8,10 @@ import traceback
 from dataclasses import replace
 from typing import Any, get_args
 
-from bellmark.course import Assignment, Course, Visibility
+from bellmark.course import Assignment, Course
 from bellmark.errors import UserError
 from bellmark.kit.manifest import Check, Manifest, PartSummary, Subject
+from bellmark.policy import Visibility
 
 
 def collect(course: Course, assignment: Assignment) -> Manifest:
@@ -77,9 +78,6 @@ def _checks_of(assignment: Assignment, part: str, position: int) -> list[Check]:
                 continue
             where = f"assignments/{part}/{file}.py: {name}"
             number, points, tags = (_mark(function, m) for m in ("number", "weight", "tags"))
-            # Verdicts are kept by name, so the first of two would stand for both.
-            if any(check.name == name for check in checks.values()):
-                raise UserError(f"{where} has the name of a public check. Rename one.")
             if not str(number).isdecimal() or int(number) in checks:
                 raise UserError(f"{where} needs @number(n), a whole number of its own in the part.")
             if not isinstance(points, (int, float)) or not 0 <= points <= 10_000:
@@ -101,6 +99,7 @@ def _checks_of(assignment: Assignment, part: str, position: int) -> list[Check]:
                 subject=tags[0],
                 hidden=bool(hidden),
                 visibility=visibility,
+                twin=any(check.name == name for check in checks.values()),
             )
     if not checks:
         raise UserError(f"assignments/{part}/test_public.py has no checks. Add a test_ function.")
@@ -128,20 +127,26 @@ def _mark(function: Any, name: str) -> Any:
 
 def _with_overrides(checks: list[Check], part: str, assignment: Assignment) -> list[Check]:
     points, visibility = assignment.file.points, assignment.file.visibility
-    checks = [
-        replace(
-            check,
-            points=points.get(check.id, check.points),
-            visibility=visibility.get(check.id, visibility.get(part, check.visibility)),
+    changed = []
+    for check in checks:
+        name = f"{part}.{check.name}"  # it covers a twin too, unless the twin's own id is given
+        worth = points.get(check.id, points.get(name, check.points))
+        shown = visibility.get(name, visibility.get(part, check.visibility))
+        changed.append(replace(check, points=worth, visibility=visibility.get(check.id, shown)))
+    if part not in points:
+        return changed
+    weights = [check.points for check in changed]
+    if not any(weights):  # equal shares, except for the checks that [points] itself sets to 0
+        weights = [points.keys().isdisjoint([c.id, f"{part}.{c.name}"]) for c in changed]
+    if points[part] and not any(weights):
+        raise UserError(
+            f"assignments/{assignment.name}.toml: [points] gives {part} {points[part]:g} points "
+            "but each of its checks 0. Give one of them points, or set the part to 0."
         )
-        for check in checks
-    ]
-    total = sum(check.points for check in checks)
-    if part not in points or not total:
-        return checks
+    total = sum(weights) or 1
     # Rounding the running total, not each share, makes the shares add up exactly.
     scaled, so_far = [], 0.0
-    for check in checks:
-        before, so_far = so_far, so_far + check.points * points[part] / total
+    for check, weight in zip(changed, weights, strict=True):
+        before, so_far = so_far, so_far + weight * points[part] / total
         scaled.append(replace(check, points=round(round(so_far, 2) - round(before, 2), 2)))
     return scaled
