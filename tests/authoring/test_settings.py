@@ -43,6 +43,70 @@ def test_points(own, points, public, hidden):
 
 
 @pytest.mark.parametrize(
+    ("points", "shares"), [("demo = 5", [2.5, 2.5]), ('demo = 5\n"demo.test_mean" = 0', [0, 5])]
+)
+def test_points_for_a_part_whose_checks_weigh_nothing(own, points, shares):
+    own.edit("assignments/demo/test_public.py", "@weight(6)", "@weight(0)")
+    own.edit("assignments/demo/test_hidden.py", "@weight(4)", "@weight(0)")
+    own.configure(f"[points]\n{points}")
+    assert [row["score"] for row in own.grade().values()] == shares
+
+
+def test_points_that_no_check_may_carry_are_refused(own):
+    own.configure('[points]\ndemo = 5\n"demo.test_mean" = 0\n"demo.test_mean_of_many_or_none" = 0')
+    assert "gives demo 5 points but each of its checks 0" in own.refused("release", "demo")
+
+
+def test_a_public_and_a_hidden_check_of_one_name_are_two_checks(own):
+    alone = own.grade(WRONG)["public"]
+    hidden = "assignments/demo/test_hidden.py"
+    own.edit(hidden, "_of_many_or_none", "")
+    own.edit(hidden, "fmean(values) if values else 0", "student.call('demo_mean', values)")
+    own.edit(hidden, "want, ", "student.expected(f'{count} values', want), ")
+    own.edit(hidden, "(30, 0)", "(4, 0)")  # the public check also records "4 values"
+    assert [row["score"] for row in own.grade().values()] == [6, 4]
+    rows = own.grade("def demo_mean(values):\n    return sum(values) / len(values)\n")
+    assert [(row["score"], row["extra_data"]["check"]) for row in rows.values()] == [
+        (6, "test_mean"),
+        (0, "test_mean"),
+    ]
+    assert own.grade(WRONG)["public"] == alone
+    own.run("release", "demo")
+    for extra, shares in ("", [2, 2]), ('"demo.test_mean.hidden" = 3', [2, 3]):
+        own.configure(f'[points]\n"demo.test_mean" = 2\n{extra}')
+        assert [row["score"] for row in own.grade().values()] == shares
+
+
+def test_a_probe_that_timed_out_under_one_limit_runs_again_under_another(own):
+    slow = 'sum(values) + 0 * sum(iter(lambda: __import__("time").process_time() < 0.3, False))'
+    own.edit("reference/mistakes/demo.toml", '"sum(values)"]', f"'{slow}']")
+    for seconds, first in (0.5, None), (10, 2.5):
+        own.configure(f"limits.check_seconds = {seconds}")
+        known = json.loads(student_code("demo")["checks/hints.json"])
+        signature = known["demo_mean"]["mistakes"][0]["signature"][0]
+        assert (signature and signature[0]) == first
+
+
+def test_a_probe_follows_what_it_imports_from_the_checks(own):
+    public = "assignments/demo/test_public.py"
+    own.write(public, own.read(public) + "FIRST = 2.5\n")
+    own.edit("assignments/demo/probes.py", "    cases = [[2.5]", "    cases = [[FIRST]")
+    own.edit("assignments/demo/probes.py", "@tags(", "from .test_public import FIRST\n@tags(")
+    for first in 2.5, 3.5:
+        own.edit(public, "FIRST = 2.5", f"FIRST = {first}")
+        known = json.loads(student_code("demo")["checks/hints.json"])
+        assert known["demo_mean"]["correct"][0][0] == first
+
+
+@pytest.mark.parametrize("helper", ["build.py", "jinja2/tools.py", "tqdm.py", "shelve.py"])
+def test_a_helper_named_like_an_installed_package_is_the_one_imported(own, helper):
+    write_files({helper: own.read("reference/demo.py").encode()}, Path("submission"))
+    module = helper.removesuffix(".py").replace("/", ".")
+    rows = own.grade(f"from {module} import demo_mean\n")
+    assert [row["score"] for row in rows.values()] == [6, 4]
+
+
+@pytest.mark.parametrize(
     ("settings", "shown"),
     [
         ("", ["visible", "after_published"]),

@@ -35,6 +35,7 @@ def _record(course: Course, name: str) -> Path:
         path.name: path.read_bytes() for path in folders[0].glob("*.py")
     }
     inputs["figure"] = f"{name} {version('matplotlib')} {version('numpy')}".encode()
+    inputs["module"] = course.file.figure_module.encode()
 
     def build(out: Path) -> None:
         path = os.pathsep.join(map(str, folders))

@@ -2,6 +2,7 @@
 
 from concurrent.futures import Executor
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -14,24 +15,40 @@ from bellmark.kit.hints import Signature, alike, probes_of
 from bellmark.kit.manifest import json_bytes, read_json
 from bellmark.parallel import current_grader, grader_pool
 from bellmark.release.cache import cached
-from bellmark.release.sources import Files, digest, engine_files, public_check_files, support_files
+from bellmark.release.sources import (
+    GRADING_ENGINE,
+    Files,
+    digest,
+    engine_files,
+    public_check_files,
+    support_files,
+)
 
 Signatures = dict[str, Signature]  # by subject
 
 
 def known_signatures(bundle: Path, course: Course, assignment: Assignment) -> dict[str, Any]:
     """Cached by part, so that editing a check, or building on a part, does not redo them."""
-    common = engine_files(["kit", "release"]) | support_files(course)
+    common = engine_files([*GRADING_ENGINE, "parallel.py", "release"]) | support_files(course)
+    # A probe that runs out of time or memory has no outcome, so the limits are inputs too.
+    common["settings"] = msgspec.json.encode([course.file, assignment.file.limits])
+    common["libraries"] = course.read("assignments/grader-requirements.txt")
+    common["numpy"] = version("numpy").encode()
     known: dict[str, Any] = {}
     with grader_pool(bundle, isolation=False) as pool:
         for part in assignment.parts:
             alone = course.part_alone(part)
-            shipped = public_check_files(course, alone)
-            inputs = {name: content for name, content in shipped.items() if "/test_" not in name}
+            inputs = _probe_files(public_check_files(course, alone))
             inputs["part"] = msgspec.json.encode([alone, mistakes(course, part)])
             key = digest(common | course.solution(alone) | inputs)
             known |= read_json(cached(key, partial(_record, pool, course, part)) / "known.json")
     return known
+
+
+def _probe_files(shipped: Files) -> Files:
+    """All but the public checks, unless another file may import from those."""
+    others = {name: text for name, text in shipped.items() if not name.endswith("/test_public.py")}
+    return shipped if any(b"test_public" in text for text in others.values()) else others
 
 
 def _record(pool: Executor, course: Course, part: str, folder: Path) -> None:
