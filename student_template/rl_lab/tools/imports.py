@@ -1,7 +1,7 @@
 """Find the student's own modules that a file imports, without running it."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -9,16 +9,16 @@ from pathlib import Path, PurePosixPath
 COURSE_MODULES = {"rl_lab", "checks", "bellmark", "conftest", "earlier"}
 
 
-def with_own_imports(files: dict[str, Path], root: Path) -> dict[str, Path]:
-    """`files`, by their names in the zip, and all that they import from `root`, however deep."""
+def with_own_imports(files: dict[str, Path], find: Callable[[str], Path | None]) -> dict[str, Path]:
+    """`files`, by their names in the zip, and all their imports that `find` has, however deep."""
     found = dict(files)
     waiting = list(files)
     while waiting:
         importer = waiting.pop()
         for parts in _imported(found[importer], PurePosixPath(importer).parent.parts):
             for name in _candidates(parts):
-                if name not in found and (root / name).is_file():
-                    found[name] = root / name
+                if name not in found and (file := find(name)):
+                    found[name] = file
                     waiting.append(name)
     return found
 

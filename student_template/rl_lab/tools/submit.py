@@ -1,5 +1,6 @@
 """Run the public checks, and write the zip to upload to Gradescope."""
 
+import ast
 import json
 import os
 import subprocess
@@ -19,12 +20,25 @@ def add_arguments(parser: ArgumentParser) -> None:
     """It has no options."""
 
 
-def find_solution(name: str) -> Path | None:
+def is_stub(file: Path) -> bool:
+    """It has functions, and none of them is written. A homework may need only some of a file."""
+    try:
+        nodes = ast.walk(ast.parse(file.read_bytes()))
+    except (SyntaxError, ValueError):
+        return False
+    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+    firsts = [line for f in functions for line in f.body[bool(ast.get_docstring(f)) :][:1]]
+    return bool(firsts) and all(
+        ast.unparse(line).startswith("raise NotImplementedError") for line in firsts
+    )
+
+
+def find_file(name: str) -> Path | None:
     """The file that the checks use, unless that is still the stub in earlier/."""
     own, earlier = student.ROOT / name, student.ROOT / "earlier" / name
     if own.is_file():
         return own
-    if earlier.is_file() and b"NotImplementedError" not in earlier.read_bytes():
+    if earlier.is_file() and not is_stub(earlier):
         return earlier
     return None
 
@@ -63,10 +77,10 @@ def main(args: Namespace) -> int:
         raise ToolError(
             "checks/manifest.json is missing or damaged. Copy checks/ from the homework's zip."
         ) from None
-    solutions = {name: file for name in manifest["files"] if (file := find_solution(name))}
+    solutions = {name: file for name in manifest["files"] if (file := find_file(name))}
     if not solutions:
         raise ToolError(f"Nothing to submit: put {', '.join(manifest['files'])} in {student.ROOT}.")
-    files = with_own_imports(solutions, student.ROOT)
+    files = with_own_imports(solutions, find_file)
     archive = student.ROOT / f"{manifest['assignment']}-submission.zip"
     write_zip(archive, files)  # first, so that stopping the checks never leaves an old zip
     passed = run_checks()

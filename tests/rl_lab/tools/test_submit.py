@@ -60,6 +60,24 @@ def test_work_done_inside_earlier_is_not_lost(homework, submitted):
     assert submitted()[0]["backups.py"] == b"written = True"
 
 
+def test_a_file_partly_written_inside_earlier_is_not_lost(homework, submitted):
+    homework.unwrite("q_learning.py", "earlier")
+    homework.edit(
+        "earlier/q_learning.py", 'raise NotImplementedError("epsilon_greedy")', "return 0"
+    )
+    files, output = submitted()
+    assert files["q_learning.py"] == (homework.root / "earlier/q_learning.py").read_bytes()
+    assert "MISSING" not in output
+
+
+def test_a_helper_inside_earlier_is_found_as_python_finds_it(homework, submitted):
+    homework.edit("rtdp.py", "import numpy", "import old, both\nimport numpy")
+    for name in ("earlier/old.py", "earlier/both.py", "both.py"):
+        homework.write(name, f"# {name}")
+    files, _ = submitted()
+    assert (files["old.py"], files["both.py"]) == (b"# earlier/old.py", b"# both.py")
+
+
 def test_a_missing_manifest_is_named(homework):
     (homework.root / "checks" / "manifest.json").unlink()
     status, output = homework.run("submit")
