@@ -14,8 +14,8 @@ from bellmark.kit.student import Student
 from bellmark.kit.values import same, show, show_named
 
 from ..policy_evaluation.cases import Stage, episode
+from ..shared.answers import as_indices, as_policy
 from ..shared.arena import Step
-from ..shared.policies import as_indices, as_policy
 from ..shared.worlds import World, scripted
 
 Table = NDArray[np.float64]

@@ -5,21 +5,17 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.failure import Failure
 from bellmark.kit.hints import about
 from bellmark.kit.student import Student
 from bellmark.kit.values import same
 
+from ..shared.probing import until_a_rule_is_broken
 from .cases import CONTENDERS, Generation, Search, samples, touring, uniform
 
 
 def attempt(student: Student, search: Search, **settings: Any) -> Search:
-    """Play on until the search breaks a rule of the environment: what it did is the evidence."""
-    try:
+    with until_a_rule_is_broken():
         search.run(student, **settings)
-    except Failure as failure:
-        if failure.kind != "wrong":
-            raise
     return search
 
 

@@ -1,22 +1,22 @@
 """Public checks for cross_entropy.py."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 
-from bellmark.kit.failure import Failure
 from bellmark.kit.stats import expect_frequencies
 from bellmark.kit.student import Student
 from bellmark.kit.values import same, show
 from rl_lab.contest import BUDGET
 
 from ..policy_evaluation.cases import Stage, endings
+from ..shared.answers import as_policy
 from ..shared.contest import compete
 from ..shared.inputs import fraction
-from ..shared.policies import as_policy
+from ..shared.seeds import expect_seeded, seeded_runs
 from ..shared.worlds import bandit, scripted
 from .cases import (
     CONTENDERS,
@@ -30,17 +30,6 @@ from .cases import (
     touring,
     uniform,
 )
-
-
-def expect_seeded(student: Student, draw: Callable[[np.random.Generator], Any]) -> None:
-    seed = student.random.randrange(1000)
-    first, again, other = (draw(np.random.default_rng(n)) for n in (seed, seed, seed + 1))
-    if first != again:
-        headline = "Equal rng seeds gave different policies. Draw from rng, and from nothing else."
-        raise Failure(headline, First=show(first), Second=show(again))
-    if first == other:
-        headline = "Different rng seeds gave the same policies, so rng is not being used."
-        raise Failure(headline, Yours=show(first))
 
 
 def expect_refit(
@@ -96,7 +85,8 @@ def test_independent_states(student: Student) -> None:
 @tags("sample_policy")
 def test_samples_follow_the_seed(student: Student) -> None:
     """Equal seeds give equal policies."""
-    expect_seeded(student, lambda rng: samples(student, uniform(3, 4), 20, rng))
+    runs = seeded_runs(student, lambda rng: samples(student, uniform(3, 4), 20, rng))
+    expect_seeded(runs, "policies")
 
 
 @number(5)
@@ -238,7 +228,8 @@ def test_same_seed(student: Student) -> None:
         search = touring(uniform(4, 4), [[1.0]] * 12).run(student, rng, iterations=2, population=6)
         return [*(g.policies() for g in search.generations()), show(search.result)]
 
-    expect_seeded(student, trace)
+    runs = seeded_runs(student, trace)
+    expect_seeded(runs, "policies")
 
 
 @number(20)

@@ -13,8 +13,8 @@ from bellmark.kit.student import Student, do, new
 from bellmark.kit.values import same, show, show_named
 from rl_lab import Pair, Sample
 
-from ..shared.arena import Agent, Arena
-from ..shared.worlds import Episode, Move, bandit, finish, scripted
+from ..shared.arena import Agent
+from ..shared.worlds import Episode, Move, finish, scripted
 
 DYNA_Q = Agent("dyna_q", {"planning_steps": 1, "alpha": 0.5, "gamma": 0.9, "epsilon": 0.2})
 SMALL_ALPHA = 2**-9
@@ -93,10 +93,3 @@ def after_planning_an_ending(student: Student, r: float) -> list[float]:
     q = np.array([[0.0], [0.0], [8.0]])
     arena = DYNA_Q.play(student, scripted(q.shape, episodes), q, planning_steps=6, alpha=1.0)
     return list(arena.steps[-1].q[:, 0])
-
-
-def planning_changes_the_choice(student: Student, scale: float = 1) -> Arena:
-    """The first action stays best after its real update, and is not after planning."""
-    q = scale * np.array([[0.0, 8.0], [0.0, 0.0]])
-    world = bandit([-scale, -scale], episodes=1, length=2)
-    return DYNA_Q.play(student, world, q, planning_steps=6, gamma=0.0, epsilon=0.0)

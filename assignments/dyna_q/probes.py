@@ -9,7 +9,7 @@ from gradescope_utils.autograder_utils.decorators import tags
 from bellmark.kit.hints import about
 from bellmark.kit.student import Student, do, new
 
-from ..shared import probing
+from ..shared import agents, probing
 from ..shared.worlds import Episode, Move, finish, scripted
 from . import cases
 from .cases import DYNA_Q, as_outcomes, as_pairs, as_samples, taught
@@ -121,5 +121,5 @@ def conduct(student: Student) -> list[Any]:
 
 @tags("dyna_q")
 def choices(student: Student) -> list[Any]:
-    seconds = {cases.planning_changes_the_choice(student).steps[1].a for _ in range(25)}
+    seconds = {agents.choice_after_planning(student, DYNA_Q, planning_steps=6).a for _ in range(25)}
     return [sorted(seconds), probing.action_choices(student, DYNA_Q, planning_steps=0)]

@@ -13,7 +13,7 @@ from bellmark.kit.stats import expect_frequencies
 from bellmark.kit.student import Student, describe, do, new
 from bellmark.kit.values import same, show
 
-from ..oracles import replay
+from ..oracles import replay, rules
 from ..oracles.dyna import replay_dyna
 from ..shared.inputs import edge_alphas, edge_gammas, shapes
 from ..shared.worlds import Move, finish, scripted
@@ -133,7 +133,7 @@ def test_every_step_is_legal(
 ) -> None:
     """On generated MDPs, every step and update of Dyna-Q is one that the rules allow."""
     chosen = {"alpha": alpha, "gamma": gamma, "epsilon": epsilon}
-    replay_dyna(replay.generated_run(student, DYNA_Q, shape, 5, **chosen))
+    replay_dyna(rules.generated_run(student, DYNA_Q, shape, 5, **chosen))
 
 
 @number(16)
@@ -169,8 +169,8 @@ def test_planning_draws_afresh(student: Student) -> None:
 @tags("dyna_q")
 def test_long_run(student: Student) -> None:
     """Dyna-Q keeps to the rules in long runs, with many pairs and many planning steps."""
-    replay_dyna(replay.long_run(student, DYNA_Q))
-    replay.check_any_scale(student, DYNA_Q, updates=2)
+    replay_dyna(rules.long_run(student, DYNA_Q))
+    rules.check_any_scale(student, DYNA_Q, updates=2)
     [(_, counts)] = update_counts(student, (2, 1), [[0]], planning_steps=1100)
     student.expect(counts[0, 0], 1100, "The number of planning updates is wrong.")
     late = update_counts(student, (122, 1), [[*range(121), *[0] * 30]], planning_steps=12)[120:]
@@ -196,7 +196,7 @@ def test_long_run(student: Student) -> None:
 @tags("dyna_q")
 def test_action_rules(student: Student) -> None:
     """Dyna-Q keeps epsilon as given, and breaks ties at random."""
-    replay.check_action_rules(student, DYNA_Q)
+    rules.check_action_rules(student, DYNA_Q)
 
 
 @number(19)
@@ -204,4 +204,4 @@ def test_action_rules(student: Student) -> None:
 @tags("dyna_q")
 def test_convergence(student: Student) -> None:
     """Dyna-Q converges to Q* at least as fast as Q-learning must."""
-    replay.check_convergence(student, DYNA_Q)
+    rules.check_convergence(student, DYNA_Q)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-import numpy as np
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 
 from bellmark.kit.failure import Failure
@@ -12,9 +11,7 @@ from bellmark.kit.values import show
 from rl_lab import Pair, Sample
 
 from ..shared import agents
-from ..shared.compare import expect_reference_run, not_greedy
 from ..shared.inputs import mild_reward, reward
-from ..shared.worlds import Move, finish, scripted
 from . import cases
 from .cases import DYNA_Q, as_outcomes, as_pairs, as_samples, taught
 
@@ -112,16 +109,8 @@ def test_without_planning(student: Student) -> None:
 @tags("dyna_q")
 def test_planning_steps(student: Student) -> None:
     """Each real step is followed by the given number of updates, and each sees the last."""
-    for planning_steps in (1, student.random.randint(2, 5)):
-        settings = agents.varied(student, DYNA_Q) | {"planning_steps": planning_steps}
-        # While only one sample has been seen, planning has no choice to make.
-        r = mild_reward(student.random)
-        loop = scripted((2, 1), [(0, [Move(0, r)] * 3 + [finish(1, r)])])
-        arena = DYNA_Q.play(student, loop, np.array([[60.0], [0.0]]), **settings)
-        expect_reference_run(student, DYNA_Q, arena, f"loop, {planning_steps=}", steps=3)
-        short = scripted((2, 1), [(0, [finish(1, r)])] * 2)
-        arena = DYNA_Q.play(student, short, np.array([[30.0], [0.0]]), **settings)
-        expect_reference_run(student, DYNA_Q, arena, f"one-step episodes, {planning_steps=}")
+    counts = 1, student.random.randint(2, 5)
+    agents.check_forced_updates(student, DYNA_Q, "planning_steps", counts)
 
 
 @number(7)
@@ -165,9 +154,7 @@ def test_ways_to_end(student: Student) -> None:
 @tags("dyna_q")
 def test_choices(student: Student) -> None:
     """Dyna-Q acts epsilon-greedily on the table that planning left."""
-    _, second = cases.planning_changes_the_choice(student, student.random.randint(1, 9)).steps
-    if second.q[0, second.a] < second.q[0].max():
-        raise not_greedy(second, second.q[0])
+    agents.check_choice_after_planning(student, DYNA_Q, planning_steps=6)
     agents.check_exploration(student, DYNA_Q)
 
 

@@ -13,7 +13,7 @@ from bellmark.kit.values import same, show, show_named
 
 from ..shared.arena import Agent, Arena
 from ..shared.compare import differs
-from ..shared.worlds import Episode, Move, World, bandit, finish, scripted
+from ..shared.worlds import Episode, Move, World, finish, scripted
 
 SETTINGS = {"planning_steps": 1, "alpha": 0.5, "gamma": 0.9, "epsilon": 0.2, "kappa": 0.0}
 NO_BONUS = Agent("dyna_q_plus", SETTINGS)
@@ -106,10 +106,3 @@ def expect_total(counts: NDArray[np.int64], planning_steps: int) -> None:
                 Expected=f"1 for the step and planning_steps = {planning_steps}",
                 Yours=f"{total + 1} in all",
             )
-
-
-def planning_changes_the_choice(student: Student, scale: float = 1) -> Arena:
-    """The first action stays best after its real update, and is not after planning."""
-    q = scale * np.array([[0.0, 8.0], [0.0, 0.0]])
-    world = bandit([-scale, -scale], episodes=1, length=2)
-    return NO_BONUS.play(student, world, q, planning_steps=80, gamma=0.0, epsilon=0.0)

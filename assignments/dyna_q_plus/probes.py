@@ -8,8 +8,8 @@ from gradescope_utils.autograder_utils.decorators import tags
 from bellmark.kit.hints import about
 from bellmark.kit.student import Student, do, new
 
-from ..shared import probing
-from ..shared.pairs import as_pair_list
+from ..shared import agents, probing
+from ..shared.answers import as_pair_list
 from ..shared.worlds import bandit
 from . import cases
 from .cases import NO_BONUS, NO_PLANNING, WITH_BONUS, walks
@@ -93,7 +93,7 @@ def neglected_action(student: Student) -> list[Any]:
 
 @tags("dyna_q_plus")
 def choices(student: Student) -> list[Any]:
-    second = cases.planning_changes_the_choice(student).steps[1]
+    second = agents.choice_after_planning(student, NO_BONUS, planning_steps=80)
     greedy = probing.steady(
         [probing.greedy_run(student, NO_PLANNING, kappa=50.0) for _ in range(4)]
     )

@@ -14,10 +14,10 @@ from bellmark.kit.stats import expect_frequencies
 from bellmark.kit.student import Student, describe, do, new
 from bellmark.kit.values import same, show
 
-from ..oracles import replay
+from ..oracles import rules
 from ..oracles.dyna_plus import replay_dyna_plus
+from ..shared.answers import as_pair_list
 from ..shared.inputs import edge_alphas, edge_gammas, fraction, mild_reward, shapes
-from ..shared.pairs import as_pair_list
 from . import cases
 from .cases import NO_BONUS, NO_PLANNING, WITH_BONUS, walks
 
@@ -105,7 +105,7 @@ def test_every_step_is_legal(
 ) -> None:
     """On generated MDPs, every step and update is one that the rules allow."""
     chosen = {"alpha": alpha, "gamma": gamma, "epsilon": epsilon, "kappa": kappa}
-    replay_dyna_plus(replay.generated_run(student, WITH_BONUS, shape, 6, **chosen))
+    replay_dyna_plus(rules.generated_run(student, WITH_BONUS, shape, 6, **chosen))
 
 
 @number(19)
@@ -170,4 +170,4 @@ def test_much_planning(student: Student) -> None:
 @tags("dyna_q_plus")
 def test_action_rules(student: Student) -> None:
     """Dyna-Q+ keeps epsilon as given, and breaks ties at random."""
-    replay.check_action_rules(student, NO_PLANNING)
+    rules.check_action_rules(student, NO_PLANNING)

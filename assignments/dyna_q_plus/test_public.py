@@ -7,9 +7,9 @@ from bellmark.kit.stats import expect_frequencies
 from bellmark.kit.student import Student, do, new
 
 from ..shared import agents
-from ..shared.compare import expect_reference_run, not_greedy
+from ..shared.answers import as_pair_list
+from ..shared.compare import expect_reference_run
 from ..shared.inputs import fraction, mild_reward, reward
-from ..shared.pairs import as_pair_list
 from . import cases
 from .cases import NO_BONUS, NO_PLANNING, WITH_BONUS, expect_sample, walks
 
@@ -176,9 +176,7 @@ def test_ways_to_end(student: Student) -> None:
 @tags("dyna_q_plus")
 def test_choices(student: Student) -> None:
     """Dyna-Q+ acts epsilon-greedily on the table that planning left."""
-    _, second = cases.planning_changes_the_choice(student, student.random.randint(1, 9)).steps
-    if second.q[0, second.a] < second.q[0].max():
-        raise not_greedy(second, second.q[0])
+    agents.check_choice_after_planning(student, NO_BONUS, planning_steps=80)
     agents.check_exploration(student, NO_PLANNING)
 
 

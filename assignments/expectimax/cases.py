@@ -11,7 +11,8 @@ from bellmark.kit.values import as_index, same, show
 from rl_lab import Model, Outcome, Pair
 from rl_lab.remote import remote_model
 
-from ..shared.lookahead import listed, nodes
+from ..shared.answers import listed
+from ..shared.lookahead import nodes
 
 LOOK_UPS_PER_NODE = 20  # for each action
 

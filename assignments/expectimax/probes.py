@@ -8,7 +8,8 @@ from gradescope_utils.autograder_utils.decorators import tags
 from bellmark.kit.execute import Step
 from bellmark.kit.student import Student
 
-from ..shared.lookahead import REVISITS, endings, generated, graph, listed, tree
+from ..shared.answers import listed
+from ..shared.lookahead import REVISITS, endings, generated, graph, tree
 from .cases import search
 
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from bellmark.kit.student import Student
-from bellmark.kit.values import as_index, show
+from bellmark.kit.values import as_index, same, show
 from rl_lab import Sample
 
-from ..shared.lookahead import listed
+from ..shared.answers import listed
 from ..shared.simulator import Call, HostedSimulator, show_calls
 
 Draw = Callable[[int, int], Sample]  # given s and a
@@ -91,6 +91,23 @@ def rollouts(
     simulator = HostedSimulator(shape, draw, 4 * times * (settings["depth"] + 2))
     rng = settings.pop("rng", None) or student.rng()
     return student.repeat(times, "rollout", simulator, s, **settings, rng=rng), simulator.calls
+
+
+def expect_return(student: Student, got: Any, want: float, calls: list[Call]) -> None:
+    if not same(got, want):
+        raise student.failure(
+            "The return is wrong.", Samples=show_calls(calls), Expected=show(want), Yours=show(got)
+        )
+
+
+def expect_root(student: Student, got: Any, want: Any, calls: list[Call]) -> None:
+    if not same(got, want):
+        raise student.failure(
+            "The root's values and counts are wrong for these samples.",
+            Samples=show_calls(calls, most=15),
+            Expected=show(want),
+            Yours=show(got),
+        )
 
 
 def choices_by_seed(student: Student, name: str, seed: int) -> list[Any]:

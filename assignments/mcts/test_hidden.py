@@ -10,14 +10,24 @@ from hypothesis import strategies as st
 
 from bellmark.kit.stats import expect_frequencies
 from bellmark.kit.student import Student
-from bellmark.kit.values import same, show
+from bellmark.kit.values import show
 from rl_lab import Model, Sample, timed_marshmallows
 
 from ..oracles import uct
 from ..shared.inputs import edge_gammas, reward
 from ..shared.lookahead import generated
-from ..shared.simulator import Call, show_calls, simulator_of
-from .cases import HUGE_C, Draw, choose, in_turn, rollouts, search, split
+from ..shared.simulator import simulator_of
+from .cases import (
+    HUGE_C,
+    Draw,
+    choose,
+    expect_return,
+    expect_root,
+    in_turn,
+    rollouts,
+    search,
+    split,
+)
 
 shapes = st.tuples(st.integers(1, 4), st.integers(1, 3))
 
@@ -45,16 +55,6 @@ def check_draws(
     paths = split(student, run.calls, s, settings["depth"], settings["simulations"])
     want = uct.replay(student, paths, shape[1], settings["gamma"], settings["c"])
     expect_root(student, (run.values, run.counts), want, run.calls)
-
-
-def expect_root(student: Student, got: Any, want: Any, calls: list[Call]) -> None:
-    if not same(got, want):
-        raise student.failure(
-            "The root's values and counts are wrong for these samples.",
-            Samples=show_calls(calls),
-            Expected=show(want),
-            Yours=show(got),
-        )
 
 
 def check_second_search(student: Student, model: Model) -> None:
@@ -110,13 +110,7 @@ def test_generated_rollouts(student: Student) -> None:
         world = simulator_of(generated(student.random, (5, 3), 2, ending), student.random, budget=0)
         results, calls = rollouts(student, world.shape, world.draw, 3, 2, depth=depth, gamma=gamma)
         for got, path in zip(results, split(student, calls, 2, depth, runs=3), strict=True):
-            if not same(got, want := uct.returns(path, gamma)[0]):
-                raise student.failure(
-                    "The return is wrong.",
-                    Samples=show_calls(path),
-                    Expected=show(want),
-                    Yours=show(got),
-                )
+            expect_return(student, got, uct.returns(path, gamma)[0], path)
 
 
 @number(13)

@@ -13,7 +13,18 @@ from rl_lab import Sample
 
 from ..shared.inputs import fraction, mild_reward, reward, table
 from ..shared.simulator import Call, show_calls
-from .cases import HUGE_C, Draw, choices_by_seed, choose, in_turn, rollouts, search, split
+from .cases import (
+    HUGE_C,
+    Draw,
+    choices_by_seed,
+    choose,
+    expect_return,
+    expect_root,
+    in_turn,
+    rollouts,
+    search,
+    split,
+)
 
 # Two counts, and by how much the first action's bonus exceeds the second's when c is 1.
 BONUS_GAPS = [((1, 3), 0.49763), ((2, 8), 0.53649), ((5, 95), 0.73953)]
@@ -94,13 +105,7 @@ def test_rollout_return(student: Student) -> None:
             student, (7, 2), draw, 1, depth=depth, gamma=fraction(student.random)
         )
         split(student, calls, 0, depth, runs=1)
-        if not same(got, want := student.expected(f"call {student.calls}", got)):
-            raise student.failure(
-                "The return is wrong.",
-                Samples=show_calls(calls),
-                Expected=show(want),
-                Yours=show(got),
-            )
+        expect_return(student, got, student.expected(f"call {student.calls}", got), calls)
 
 
 @number(4)
@@ -138,14 +143,9 @@ def test_root_values(student: Student) -> None:
 
     def compare(actions: int, draw: Draw, gamma: float = 1.0, **settings: Any) -> None:
         run = search(student, (4, actions), draw, **settings, gamma=gamma, c=1.0)
-        got = [run.values, run.counts]
-        if not same(got, want := student.expected(f"call {student.calls}", got)):
-            raise student.failure(
-                "The root's values and counts are wrong for these samples.",
-                Samples=show_calls(run.calls, most=15),
-                Expected=show(tuple(want)),
-                Yours=show(tuple(got)),
-            )
+        got = run.values, run.counts
+        want = tuple(student.expected(f"call {student.calls}", got))
+        expect_root(student, got, want, run.calls)
 
     for lengths, depth in [([1], 1), ([1, 1, 1], 1), ([2, 2], 2), ([3, 3, 3, 3, 3], 3)]:
         compare(1, in_turn(chain(student, lengths, depth)), simulations=len(lengths), depth=depth)

@@ -2,22 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
 
-import numpy as np
+from rl_lab import Outcome, Pair, QTable, Sample
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student
-from bellmark.kit.values import same, show, show_named
-from rl_lab import Outcome, Pair, QTable, Sample, random_mdp
-
-from ..shared.agents import choices, expect_greedy_share
 from ..shared.arena import Agent, Arena, Step
 from ..shared.compare import expect_tables, is_greedy, not_greedy
-from ..shared.inputs import mild_reward, mild_table, table
-from ..shared.worlds import Episode, Move, World, finish, sampled, scripted
-from .values import backup, optimal_q
+from .values import backup
 
 Update = Callable[[Arena, QTable, Step], None]
 Counts = dict[Pair, Counter[Sample]]
@@ -56,114 +46,3 @@ def expect_greedy_actions(arena: Arena, tables_after: list[QTable]) -> None:
         for step, q in zip(arena.steps, [arena.first_q, *tables_after], strict=False):
             if not is_greedy(q[step.s], step.a):
                 raise not_greedy(step, q[step.s])
-
-
-def generated_run(
-    student: Student, agent: Agent, shape: tuple[int, int], episodes: int, **settings: Any
-) -> Arena:
-    """A run on a random MDP, with self-loops, both ways to end, and at times NumPy's integers."""
-    random = student.random
-    mdp = random_mdp(*shape, seed=random.getrandbits(32), terminal_chance=0.15, time_limit=5)
-    world = sampled(mdp, episodes, random)
-    arena = Arena(world, table(random, shape), state_type=random.choice((int, np.int64)))
-    return agent.play_in(student, arena, **settings)
-
-
-def long_run(student: Student, agent: Agent, **settings: Any) -> Arena:
-    """One episode of 1,100 steps, then 120 short ones: caps and slow decays show only here."""
-    moves = [Move(t % 2, mild_reward(student.random)) for t in range(4)] * 275
-    episodes: list[Episode] = [(0, [*moves, finish(2, 1.0)])]
-    episodes += [(k % 2, [finish(2, mild_reward(student.random))]) for k in range(120)]
-    q = np.array([[1.0], [20.0], [0.0]])
-    return agent.play(student, scripted((3, 1), episodes), q, **settings)
-
-
-def check_any_scale(student: Student, agent: Agent, updates: int = 1, **settings: Any) -> None:
-    """Huge and tiny numbers, of both signs: clipping and skipped small updates show only here.
-
-    While one pair has been seen, planning has no choice: its entry gets this many `updates`.
-    """
-    for scale in (1e9, -1e9, 1e-9, -1e-9):
-        r = mild_reward(student.random)
-        world = scripted((3, 1), [(0, [Move(1, r * scale), finish(2, 0.0)])])
-        arena = agent.play(student, world, np.array([[-scale], [abs(scale)], [0.0]]), **settings)
-        target = r * scale + arena.settings["gamma"] * abs(scale)
-        want = target - (1 - arena.settings.get("alpha", 1)) ** updates * (target + scale)
-        got = arena.tables_after()[0][0, 0]
-        if not same(got / scale, want / scale):
-            raise Failure(
-                f"{arena.steps[0]}. The update is wrong for numbers of this size.",
-                Given=show_named(**arena.settings),
-                Before=f"q[0, 0] = {-scale:g}, q[1, 0] = {abs(scale):g}",
-                Expected=f"q[0, 0] = {want:.12g}",
-                Yours=f"q[0, 0] = {got:.12g}",
-            )
-
-
-def check_action_rules(student: Student, agent: Agent) -> None:
-    """What a loop gets wrong when it chooses actions itself, or changes epsilon as it goes."""
-    # With this many actions a greedy choice is rare, so even a slow decay of epsilon shows.
-    wide = [0.0] + [-1.0] * 59
-    exploring = choices(student, agent, wide, 1.0, episodes=150, length=2)
-    expect_greedy_share(exploring, 1 / 60)
-    openings = [step.a for step in exploring.steps[::2]]
-    if len(set(openings)) < 30:  # uniform choices do this with a chance below 1e-28
-        raise Failure(
-            "Too few different actions open an episode. Each should be drawn afresh.",
-            Given="60 actions, epsilon = 1, episodes = 150",
-            Yours=show(openings),
-        )
-    pair = choices(student, agent, [0.0, -1.0], 1.0, episodes=2, length=40)
-    expect_greedy_share(pair, 0.5)
-    repeats = Counter(pair.steps[k].a == pair.steps[k + 1].a for k in range(len(pair.steps) - 1))
-    expect_frequencies(
-        {"same as the last": repeats[True], "different": repeats[False]},
-        {"same as the last": 0.5, "different": 0.5},
-        "Each action should be drawn afresh.",
-        Given="two actions, epsilon = 1",
-    )
-    expect_greedy_share(choices(student, agent, wide[:8], 0.25, episodes=2, length=100), 0.78125)
-    expect_greedy_share(choices(student, agent, [-(2.0**-60), 0.0], 0.0, episodes=1, length=25), 1)
-    tied = choices(student, agent, [-1.0, 0.0, 0.0], 0.0, episodes=2, length=30)
-    expect_frequencies(
-        Counter(step.a for step in tied.steps),
-        {0: 0.0, 1: 0.5, 2: 0.5},
-        "Your agent does not break ties uniformly.",
-        Given="q[0] = [-1, 0, 0] throughout, epsilon = 0",
-    )
-
-
-def check_convergence(student: Student, agent: Agent) -> None:
-    """In a deterministic world, each stretch that tries every pair shrinks the error."""
-    rewards = np.array([[mild_reward(student.random) for _ in range(2)] for _ in range(3)])
-
-    def move(episode: int, t: int, s: int, a: int) -> Move:
-        r = float(rewards[s, a])
-        return finish(3, r) if s == 2 else Move(s + 1, r)
-
-    model = {s: {a: [(1.0, *move(0, 0, s, a)[:3])] for a in range(2)} for s in range(3)}
-    model[3] = {a: [(1.0, 3, 0.0, True)] for a in range(2)}
-    q = np.vstack([mild_table(student.random, (3, 2)) + 10, [0, 0]])
-    arena = agent.play(student, World(80, lambda _: 0, move, model), q, gamma=0.5, epsilon=1.0)
-    stretches, tried = 0, set()
-    for step in arena.steps:
-        tried.add((step.s, step.a))
-        if len(tried) == rewards.size:
-            stretches, tried = stretches + 1, set()
-    best = optimal_q(model, arena.first_q, 0.5)
-    shrink = 1 - arena.settings.get("alpha", 1) * (1 - 0.5)
-    # Uniform choices make fewer than two stretches with a chance of 2e-11.
-    bound = np.abs(arena.first_q - best).max() * shrink ** max(stretches, 2)
-    expect_near(arena.q, best, bound, show_named(episodes=80, **arena.settings))
-
-
-def expect_near(q: QTable, best: QTable, bound: float, given: str) -> None:
-    errors = np.nan_to_num(np.abs(q - best), nan=np.inf)
-    s, a = np.unravel_index(errors.argmax(), q.shape)
-    if errors[s, a] > bound + 1e-9:
-        raise Failure(
-            "Your table ends further from Q* than the algorithm allows.",
-            Given=given,
-            Expected=f"q[{s}, {a}] within {bound + 1e-9:.2g} of {show(best[s, a])}",
-            Yours=f"q[{s}, {a}] = {show(q[s, a])}",
-        )

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.failure import Failure
 from bellmark.kit.student import Student
 
+from ..shared.answers import listed
+from ..shared.probing import until_a_rule_is_broken
 from ..shared.worlds import Episode, Move
 from .cases import episode, staged
 
@@ -22,20 +23,13 @@ EPISODES = [
 def outcome(student: Student, name: str, script: list[Episode], **settings: Any) -> list[Any]:
     """The result, the actions and the last calls, as far as the rules of the environment allow."""
     stage, result = staged(script), None
-    try:
+    with until_a_rule_is_broken():
         result = student.call(name, stage, np.array([1, 3, 0, 2, 1, 0]), **settings)
-    except Failure as failure:
-        if failure.kind != "wrong":
-            raise
     if isinstance(result, dict):
         result = sorted(result.items())
     elif isinstance(result, list):
         result = [listed(item) for item in result]
     return [result, [step.a for step in stage.steps[:12]], " ".join(stage.calls[-16:])]
-
-
-def listed(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray) else value
 
 
 def estimates(student: Student, name: str) -> list[Any]:

@@ -9,7 +9,7 @@ from gradescope_utils.autograder_utils.decorators import tags
 from bellmark.kit.hints import about
 from bellmark.kit.student import Student, do
 
-from ..shared import probing, replaying
+from ..shared import probing, replay_probing
 from ..shared.buffers import adding, seeded_draws
 from ..shared.worlds import Episode, Move, finish
 from .cases import PRIORITIZED, UNIFORM, drawn, filled, replays_of_a_dull_step
@@ -65,7 +65,7 @@ def weights(student: Student) -> list[Any]:
 
 @tags("prioritized_replay")
 def forced_updates(student: Student) -> list[Any]:
-    return replaying.forced_updates(student, PRIORITIZED)
+    return replay_probing.forced_updates(student, PRIORITIZED)
 
 
 @tags("prioritized_replay")
@@ -83,14 +83,14 @@ def forced_weights(student: Student) -> list[Any]:
 
 @tags("prioritized_replay")
 def replayed(student: Student) -> list[Any]:
-    return replaying.replayed(student, UNIFORM)
+    return replay_probing.replayed(student, UNIFORM)
 
 
 @tags("prioritized_replay")
 def conduct(student: Student) -> list[Any]:
-    return replaying.conduct(student, PRIORITIZED)
+    return replay_probing.conduct(student, PRIORITIZED)
 
 
 @tags("prioritized_replay")
 def choices(student: Student) -> list[Any]:
-    return replaying.choices(student, UNIFORM)
+    return replay_probing.choices(student, UNIFORM)

@@ -15,8 +15,9 @@ from bellmark.kit.stats import expect_frequencies
 from bellmark.kit.student import Student, describe, do
 from bellmark.kit.values import same, show
 
-from ..oracles import experience, replay
+from ..oracles import experience, rules
 from ..oracles.values import backup
+from ..shared.answers import listed
 from ..shared.buffers import adding, awkward, distinct
 from ..shared.inputs import edge_alphas, edge_gammas, reward, shapes, table
 from ..shared.replaying import replay_counts
@@ -159,9 +160,8 @@ def test_weights_stay_current(
     questions = [do("weight", slot, beta) for slot in slots]
     weights = asked_throughout(student, steps, questions)
     claimed = asked_throughout(student, steps, [do("probabilities")] * len(chances))
-    for k, (slot, right, own) in enumerate(zip(slots, chances, claimed, strict=True)):
+    for k, (slot, right, own) in enumerate(zip(slots, chances, map(listed, claimed), strict=True)):
         # Wrong probabilities are charged elsewhere: a weight that follows from them is accepted.
-        own = own.tolist() if isinstance(own, np.ndarray) else own
         usable = type(own) is list and all(type(p) is float and p > 0 for p in own)
         lists = [right, own] if usable and len(own) == len(right) else [right]
         allowed = [(min(each) / each[slot]) ** beta for each in lists]
@@ -210,7 +210,7 @@ def test_every_step_is_legal(
 def test_long_run(student: Student) -> None:
     """The agent keeps beta and the other rules, in long runs and dull ones."""
     experience.check_long_run(student, PRIORITIZED, 150, capacity=3, beta=0.4, floor=0.1)
-    replay.long_run(student, PRIORITIZED, replay_steps=0)  # fails if an episode is cut short
+    rules.long_run(student, PRIORITIZED, replay_steps=0)  # fails if an episode is cut short
     # Steps that repeat each other and teach next to nothing, which tempt an agent to skip them.
     settings = {"capacity": 3, "replay_steps": 10}
     steps = replay_counts(student, UNIFORM, [[1] + [0] * 8], [1e-7, 1e-7], **settings)
@@ -230,4 +230,4 @@ def test_long_run(student: Student) -> None:
 @tags("prioritized_replay")
 def test_action_rules(student: Student) -> None:
     """The agent keeps epsilon as given, and breaks ties at random."""
-    replay.check_action_rules(student, PRIORITIZED)
+    rules.check_action_rules(student, PRIORITIZED)

@@ -9,9 +9,10 @@ from bellmark.kit.student import Student, do
 from bellmark.kit.values import same, show, show_named
 
 from ..shared import agents, replaying
-from ..shared.buffers import adding, distinct, expect_seeded, seeded_draws
+from ..shared.buffers import adding, distinct, seeded_draws
 from ..shared.compare import expect_table
 from ..shared.inputs import fraction, mild_reward, mild_table
+from ..shared.seeds import expect_seeded
 from ..shared.worlds import Move, finish, scripted
 from .cases import NO_FLOOR, PRIORITIZED, UNIFORM, expect_draws, filled, replays_of_a_dull_step
 
@@ -92,7 +93,8 @@ def test_sample(student: Student) -> None:
     script = filled(given, [share**2.0 for share in shares], exponent=0.5, floor=NO_FLOOR)
     expect_draws(student, script, [(t, n / 10) for t, n in zip(given, shares, strict=True)], 600)
     even = filled(given)
-    expect_seeded(*seeded_draws(student, even, lambda rng: do("sample", rng).times(30)))
+    runs = seeded_draws(student, even, lambda rng: do("sample", rng).times(30))
+    expect_seeded(runs, "draws")
 
 
 @number(6)

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bellmark.kit.student import Student
+from bellmark.kit.student import Student, do
 
 from ..shared.arena import Agent, Arena
 from ..shared.worlds import Episode, Move, finish, scripted
 
+POP, LENGTH = do("pop"), do("__len__")
 SWEEPING = Agent(
     "prioritized_sweeping", {"planning_steps": 2, "theta": 0.01, "gamma": 0.9, "epsilon": 0.2}
 )

@@ -9,10 +9,9 @@ from bellmark.kit.student import Student, do, new
 
 from ..shared import probing
 from . import cases
-from .cases import SWEEPING, Scenario
+from .cases import LENGTH, POP, SWEEPING, Scenario
 
 A, B, C, D = (1, 0), (0, 1), (2, 1), (1, 1)
-POP, LENGTH = do("pop"), do("__len__")
 
 
 def drained(student: Student, *steps: Step) -> list[Any]:

@@ -13,15 +13,14 @@ from bellmark.kit.student import Student, describe, do, new
 from bellmark.kit.values import same, shaped_like, show, show_named
 from rl_lab import Outcome, Pair, marshmallows
 
-from ..oracles import replay
+from ..oracles import replay, rules
 from ..oracles.sweeping import replay_sweeping
 from ..oracles.values import optimal_q
 from ..shared.compare import expect_reference_run
 from ..shared.inputs import edge_gammas, shapes, table
 from ..shared.worlds import sampled
-from .cases import SWEEPING, Scenario
+from .cases import LENGTH, POP, SWEEPING, Scenario
 
-POP, LENGTH = do("pop"), do("__len__")
 PRIORITIES = [1.0, 1.0, 2.0, 1.00001, 0.0, -1.0, -3.0, 1e-6, 3e-6, 1e12]
 # Not round, so that no priority falls within rounding of them.
 thetas = st.sampled_from([0.0123457, 0.0, 0.7654321, 2.3456789])
@@ -112,7 +111,7 @@ def test_every_step_is_legal(
 ) -> None:
     """On generated MDPs, every step and update of sweeping is one that the rules allow."""
     chosen = {"planning_steps": planning_steps, "theta": theta, "gamma": gamma, "epsilon": epsilon}
-    replay_sweeping(replay.generated_run(student, SWEEPING, shape, 7, **chosen))
+    replay_sweeping(rules.generated_run(student, SWEEPING, shape, 7, **chosen))
 
 
 @number(15)
@@ -120,8 +119,8 @@ def test_every_step_is_legal(
 @tags("prioritized_sweeping")
 def test_long_run(student: Student) -> None:
     """Sweeping keeps to the rules in long runs, long sweeps and with a theta of 0."""
-    replay_sweeping(replay.long_run(student, SWEEPING, planning_steps=1, theta=0.00123457))
-    replay.check_any_scale(student, SWEEPING, theta=0.0)
+    replay_sweeping(rules.long_run(student, SWEEPING, planning_steps=1, theta=0.00123457))
+    rules.check_any_scale(student, SWEEPING, theta=0.0)
     loop = Scenario([0], [[0, 0]], [[1, 0]], planning_steps=1100, gamma=0.999)
     expect_reference_run(student, SWEEPING, loop.play(student), "1,100 pops", steps=1)
     tiny = Scenario([0, 0], [[0, 1]], [[0, 1e-12]], planning_steps=2, theta=0).play(student)
@@ -135,7 +134,7 @@ def test_long_run(student: Student) -> None:
 @tags("prioritized_sweeping")
 def test_action_rules(student: Student) -> None:
     """Sweeping keeps epsilon as given, and breaks ties at random."""
-    replay.check_action_rules(student, SWEEPING)
+    rules.check_action_rules(student, SWEEPING)
 
 
 @number(17)
@@ -155,4 +154,4 @@ def test_convergence(student: Student) -> None:
     for (s, a), seen in counts.items():
         model.setdefault(s, {})[a] = replay.frequencies(seen)
     best = optimal_q(model, arena.first_q, gamma)
-    replay.expect_near(arena.q, best, theta / (1 - gamma), show_named(episodes=12, **chosen))
+    rules.expect_near(arena.q, best, theta / (1 - gamma), show_named(episodes=12, **chosen))

@@ -10,9 +10,7 @@ from bellmark.kit.student import Student, do, new
 from ..shared import agents
 from ..shared.compare import expect_reference_run
 from . import cases
-from .cases import SWEEPING, Scenario
-
-POP, LENGTH = do("pop"), do("__len__")
+from .cases import LENGTH, POP, SWEEPING, Scenario
 
 
 def expect_answers(student: Student, steps: list[Step], want: list[Any]) -> None:

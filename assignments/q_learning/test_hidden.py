@@ -11,7 +11,7 @@ from bellmark.kit.stats import expect_frequencies
 from bellmark.kit.student import Student
 from bellmark.kit.values import show
 
-from ..oracles import replay
+from ..oracles import replay, rules
 from ..shared.inputs import edge_alphas, edge_gammas, shapes
 from .cases import Q_LEARNING, picks
 
@@ -72,7 +72,7 @@ def test_every_step_is_legal(
     student: Student, shape: tuple[int, int], alpha: float, gamma: float, epsilon: float
 ) -> None:
     """On generated MDPs, every step and update of Q-learning is one that the rules allow."""
-    arena = replay.generated_run(
+    arena = rules.generated_run(
         student, Q_LEARNING, shape, 4, alpha=alpha, gamma=gamma, epsilon=epsilon
     )
     replay.replay(Q_LEARNING, arena, replay.td_step)
@@ -83,8 +83,8 @@ def test_every_step_is_legal(
 @tags("q_learning")
 def test_long_run(student: Student) -> None:
     """Q-learning keeps to the rules in long runs, and with huge or tiny numbers."""
-    replay.replay(Q_LEARNING, replay.long_run(student, Q_LEARNING), replay.td_step)
-    replay.check_any_scale(student, Q_LEARNING)
+    replay.replay(Q_LEARNING, rules.long_run(student, Q_LEARNING), replay.td_step)
+    rules.check_any_scale(student, Q_LEARNING)
 
 
 @number(15)
@@ -92,7 +92,7 @@ def test_long_run(student: Student) -> None:
 @tags("q_learning")
 def test_action_rules(student: Student) -> None:
     """Q-learning keeps epsilon as given, and breaks ties at random."""
-    replay.check_action_rules(student, Q_LEARNING)
+    rules.check_action_rules(student, Q_LEARNING)
 
 
 @number(16)
@@ -100,4 +100,4 @@ def test_action_rules(student: Student) -> None:
 @tags("q_learning")
 def test_convergence(student: Student) -> None:
     """Q-learning converges to Q* as fast as theory says."""
-    replay.check_convergence(student, Q_LEARNING)
+    rules.check_convergence(student, Q_LEARNING)

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 
-from bellmark.kit.failure import Failure
 from bellmark.kit.stats import expect_frequencies
 from bellmark.kit.student import Student
-from bellmark.kit.values import same, show, show_named
+from bellmark.kit.values import same, show_named
 
 from ..shared import agents
 from ..shared.compare import expect_reference_run, wrong_step
 from ..shared.inputs import mild_reward, mild_table
+from ..shared.seeds import expect_seeded, seeded_runs
 from ..shared.worlds import Episode, Move, finish, scripted
 from .cases import Q_LEARNING, exploring_run, picks
 
@@ -128,17 +128,11 @@ def test_episodes(student: Student) -> None:
 @tags("epsilon_greedy")
 def test_choices_follow_the_seed(student: Student) -> None:
     """Equal seeds give equal choices."""
-    seed, row = student.random.randrange(1000), np.array([1.0, 3.0, 3.0, 3.0])
-    first, again, other = (
-        student.repeat(80, "epsilon_greedy", row.copy(), 0.5, np.random.default_rng(n))
-        for n in (seed, seed, seed + 1)
-    )
-    if not same(first, again):
-        headline = "Equal rng seeds gave different choices. Draw from rng, and from nothing else."
-        raise Failure(headline, First=show(first), Second=show(again))
-    if same(first, other):
-        headline = "Different rng seeds gave the same choices, so rng is not being used."
-        raise Failure(headline, Yours=show(first))
+
+    def choices(rng: np.random.Generator) -> list[int]:
+        return student.repeat(80, "epsilon_greedy", np.array([1.0, 3.0, 3.0, 3.0]), 0.5, rng)
+
+    expect_seeded(seeded_runs(student, choices), "choices")
 
 
 @number(10)

@@ -9,7 +9,7 @@ from gradescope_utils.autograder_utils.decorators import tags
 from bellmark.kit.hints import about
 from bellmark.kit.student import Student, do
 
-from ..shared import replaying
+from ..shared import replay_probing
 from ..shared.buffers import adding, seeded_draws
 from .cases import REPLAY, as_transitions, filled
 
@@ -51,19 +51,19 @@ def side_effects(student: Student) -> list[Any]:
 
 @tags("experience_replay")
 def forced_updates(student: Student) -> list[Any]:
-    return replaying.forced_updates(student, REPLAY)
+    return replay_probing.forced_updates(student, REPLAY)
 
 
 @tags("experience_replay")
 def replayed(student: Student) -> list[Any]:
-    return replaying.replayed(student, REPLAY)
+    return replay_probing.replayed(student, REPLAY)
 
 
 @tags("experience_replay")
 def conduct(student: Student) -> list[Any]:
-    return replaying.conduct(student, REPLAY)
+    return replay_probing.conduct(student, REPLAY)
 
 
 @tags("experience_replay")
 def choices(student: Student) -> list[Any]:
-    return replaying.choices(student, REPLAY)
+    return replay_probing.choices(student, REPLAY)

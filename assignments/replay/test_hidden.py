@@ -12,7 +12,7 @@ from bellmark.kit.failure import Failure
 from bellmark.kit.stats import expect_frequencies
 from bellmark.kit.student import Student, describe, do
 
-from ..oracles import experience, replay
+from ..oracles import experience, rules
 from ..shared.buffers import adding, awkward, distinct
 from ..shared.inputs import edge_alphas, edge_gammas, shapes
 from ..shared.replaying import expect_shares, replay_counts
@@ -140,4 +140,4 @@ def test_long_run(student: Student) -> None:
 @tags("experience_replay")
 def test_action_rules(student: Student) -> None:
     """The agent keeps epsilon as given, and breaks ties at random."""
-    replay.check_action_rules(student, REPLAY)
+    rules.check_action_rules(student, REPLAY)

@@ -9,7 +9,8 @@ from bellmark.kit.stats import expect_frequencies
 from bellmark.kit.student import Student, describe, do
 
 from ..shared import agents, replaying
-from ..shared.buffers import distinct, expect_seeded, seeded_draws
+from ..shared.buffers import distinct, seeded_draws
+from ..shared.seeds import expect_seeded
 from .cases import REPLAY, as_transitions, drawn, expect_held, filled
 
 
@@ -62,7 +63,8 @@ def test_sample(student: Student) -> None:
 def test_draws_follow_the_seed(student: Student) -> None:
     """Equal seeds give equal draws."""
     script = filled(9, distinct(student.random, 4))
-    expect_seeded(*seeded_draws(student, script, lambda rng: do("sample", 2, rng).times(15)))
+    runs = seeded_draws(student, script, lambda rng: do("sample", 2, rng).times(15))
+    expect_seeded(runs, "draws")
 
 
 @number(5)

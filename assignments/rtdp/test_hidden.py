@@ -12,7 +12,7 @@ from bellmark.kit.student import Student
 from bellmark.kit.values import show, show_named
 from rl_lab import QTable, random_mdp
 
-from ..oracles import replay
+from ..oracles import replay, rules
 from ..oracles.values import backup, optimal_q
 from ..shared.arena import Arena, Step
 from ..shared.compare import expect_table
@@ -56,7 +56,7 @@ def test_lands_near_optimal(
     best = optimal_q(model, q, gamma)
     given = show_named(gamma=gamma, tolerance=tolerance, q=q, model=model)
     student.call("value_iteration", model, q, gamma=gamma, tolerance=tolerance)
-    replay.expect_near(q, best, gamma * tolerance / (1 - gamma), given)
+    rules.expect_near(q, best, gamma * tolerance / (1 - gamma), given)
 
 
 @number(12)
@@ -85,7 +85,7 @@ def test_every_step_is_legal(
     student: Student, shape: tuple[int, int], gamma: float, epsilon: float
 ) -> None:
     """On generated MDPs, every step and backup of RTDP is one that the rules allow."""
-    arena = replay.generated_run(student, RTDP, shape, 4, gamma=gamma, epsilon=epsilon)
+    arena = rules.generated_run(student, RTDP, shape, 4, gamma=gamma, epsilon=epsilon)
     replay.replay(RTDP, arena, back_up)
 
 
@@ -94,8 +94,8 @@ def test_every_step_is_legal(
 @tags("rtdp")
 def test_long_run(student: Student) -> None:
     """RTDP keeps to the rules through a long episode, and through many."""
-    replay.replay(RTDP, replay.long_run(student, RTDP, gamma=0.999), back_up)
-    replay.check_any_scale(student, RTDP)
+    replay.replay(RTDP, rules.long_run(student, RTDP, gamma=0.999), back_up)
+    rules.check_any_scale(student, RTDP)
 
 
 @number(15)
@@ -103,7 +103,7 @@ def test_long_run(student: Student) -> None:
 @tags("rtdp")
 def test_action_rules(student: Student) -> None:
     """RTDP keeps epsilon as given, and breaks ties at random."""
-    replay.check_action_rules(student, RTDP)
+    rules.check_action_rules(student, RTDP)
 
 
 @number(16)
@@ -133,4 +133,4 @@ def test_stays_optimistic(student: Student, shape: tuple[int, int], gamma: float
 @tags("rtdp")
 def test_convergence(student: Student) -> None:
     """RTDP converges to Q* when it explores."""
-    replay.check_convergence(student, RTDP)
+    rules.check_convergence(student, RTDP)

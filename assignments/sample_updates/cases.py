@@ -10,6 +10,8 @@ from bellmark.kit.student import Student
 from bellmark.kit.values import as_number, same, show
 from rl_lab import Outcome, Pair, QTable
 
+from ..shared.answers import listed
+
 
 def history(
     student: Student,
@@ -26,7 +28,7 @@ def history(
     if name == "sample_updates":
         extra["rng"] = student.rng() if seed is None else np.random.default_rng(seed)
     got = student.call(name, q, *pair, list(outcomes), budget=budget, gamma=gamma, **extra)
-    got = got.tolist() if isinstance(got, np.ndarray) else got
+    got = listed(got)
     if type(got) is not list:
         raise student.failure("The history should be a list of numbers.", Yours=show(got))
     return [as_number(value, "Each item of the history") for value in got]

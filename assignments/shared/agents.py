@@ -12,8 +12,8 @@ from bellmark.kit.student import Student
 from bellmark.kit.values import show, show_named
 from rl_lab import timed_marshmallows
 
-from .arena import Agent, Arena
-from .compare import expect_reference_run
+from .arena import Agent, Arena, Step
+from .compare import expect_reference_run, not_greedy
 from .inputs import fraction, mild_reward, mild_table
 from .worlds import Move, bandit, finish, sampled, scripted
 
@@ -71,6 +71,36 @@ def check_fresh_choice(student: Student, agent: Agent, **settings: Any) -> None:
     world = bandit([a + 1.0 for a in range(actions)], episodes=2, length=3)
     arena = agent.play(student, world, q, **settings, gamma=0.25, epsilon=0.0)
     expect_reference_run(student, agent, arena, "fresh choice", steps=actions)
+
+
+def check_forced_updates(
+    student: Student, agent: Agent, setting: str, counts: Sequence[int]
+) -> None:
+    """`setting` counts the updates from past steps. Those are all alike, so draws do not matter."""
+    for count in counts:
+        settings, label = varied(student, agent) | {setting: count}, f"{setting}={count}"
+        r = mild_reward(student.random)
+        loop = scripted((2, 1), [(0, [Move(0, r)] * 3 + [finish(1, r)])])
+        arena = agent.play(student, loop, np.array([[60.0], [0.0]]), **settings)
+        expect_reference_run(student, agent, arena, f"loop, {label}", steps=3)
+        short = scripted((2, 1), [(0, [finish(1, r)])] * 2)
+        arena = agent.play(student, short, np.array([[30.0], [0.0]]), **settings)
+        expect_reference_run(student, agent, arena, f"one-step episodes, {label}")
+
+
+def choice_after_planning(
+    student: Student, agent: Agent, scale: float = 1, **settings: Any
+) -> Step:
+    """The second step. The first action stays best after its real update, until planning."""
+    q = scale * np.array([[0.0, 8.0], [0.0, 0.0]])
+    world = bandit([-scale, -scale], episodes=1, length=2)
+    return agent.play(student, world, q, **settings, gamma=0.0, epsilon=0.0).steps[1]
+
+
+def check_choice_after_planning(student: Student, agent: Agent, **settings: Any) -> None:
+    step = choice_after_planning(student, agent, student.random.randint(1, 9), **settings)
+    if step.q[0, step.a] < step.q[0].max():
+        raise not_greedy(step, step.q[0])
 
 
 def choices(

@@ -9,10 +9,10 @@ import numpy as np
 from bellmark.kit.execute import Step
 from bellmark.kit.failure import Failure
 from bellmark.kit.student import Student, do
-from bellmark.kit.values import same, show
 from rl_lab.experience import Transition
 
 from .inputs import mild_reward
+from .seeds import seeded_runs
 
 
 def distinct(random: Random, count: int) -> list[Transition]:
@@ -45,16 +45,4 @@ def as_transition(answer: Any) -> Transition:
 def seeded_draws(
     student: Student, script: list[Step], draws: Callable[[np.random.Generator], Step]
 ) -> list[Any]:
-    """What `draws` gives for one seed, for that seed again, and for another."""
-    seed = student.random.randrange(1000)
-    rngs = [np.random.default_rng(n) for n in (seed, seed, seed + 1)]
-    return [student.script(*script, draws(rng))[-1] for rng in rngs]
-
-
-def expect_seeded(first: Any, again: Any, other: Any) -> None:
-    if not same(first, again):
-        headline = "Equal rng seeds gave different draws. Draw from rng, and from nothing else."
-        raise Failure(headline, First=show(first), Second=show(again))
-    if same(first, other):
-        headline = "Different rng seeds gave the same draws, so they do not come from rng."
-        raise Failure(headline, Yours=show(first))
+    return seeded_runs(student, lambda rng: student.script(*script, draws(rng))[-1])

@@ -16,7 +16,7 @@ from rl_lab.contest import BUDGET, contest_mdp, expected_total
 from rl_lab.mdp import pick_outcome
 from rl_lab.remote import RemoteEnv
 
-from .policies import as_policy
+from .answers import as_policy
 
 
 @dataclass(repr=False)

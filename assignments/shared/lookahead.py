@@ -2,9 +2,6 @@
 
 from collections import Counter
 from random import Random
-from typing import Any
-
-import numpy as np
 
 from rl_lab import Model, Outcome
 from rl_lab.generated import random_outcomes
@@ -13,11 +10,6 @@ from .inputs import mild_reward
 
 # One action, and a state that is met with two steps left and again with one. Also a self-loop.
 REVISITS = [{0: [1, 2], 1: [2], 2: [3], 3: [3]}, {0: [2, 1], 1: [2], 2: [3], 3: [3]}, {0: [0]}]
-
-
-def listed(row: Any) -> Any:
-    """A planner's result with an array as a list, so that both forms are treated alike."""
-    return row.tolist() if isinstance(row, np.ndarray) else row
 
 
 def generated(random: Random, shape: tuple[int, int], outcomes: int, ending: float) -> Model:

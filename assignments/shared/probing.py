@@ -1,5 +1,7 @@
 """Probes that suit every agent. Correct code gives one outcome, however it draws."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -13,13 +15,19 @@ from .arena import Agent, Arena
 from .worlds import Episode, Move, bandit, finish, scripted
 
 
-def attempt(student: Student, agent: Agent, arena: Arena, **settings: Any) -> Arena:
-    """Play on until the agent breaks a rule of the environment: what it did is the evidence."""
+@contextmanager
+def until_a_rule_is_broken() -> Iterator[None]:
+    """Code that breaks a rule of the environment is stopped there: what it did is the evidence."""
     try:
-        agent.play_in(student, arena, **settings)
+        yield
     except Failure as failure:
         if failure.kind != "wrong":
             raise
+
+
+def attempt(student: Student, agent: Agent, arena: Arena, **settings: Any) -> Arena:
+    with until_a_rule_is_broken():
+        agent.play_in(student, arena, **settings)
     return arena
 
 

@@ -1,4 +1,4 @@
-"""The rules that every agent with a replay buffer shares: bodies of checks, then probes.
+"""The rules that every agent with a replay buffer shares, each as the body of a check.
 
 The agent's own settings must leave its buffer far from full, and its updates unweighted.
 """
@@ -12,16 +12,15 @@ from typing import Any
 import numpy as np
 
 from bellmark.kit.failure import Failure
-from bellmark.kit.hints import about
 from bellmark.kit.stats import expect_frequencies
 from bellmark.kit.student import Student
-from bellmark.kit.values import same, show, show_named
+from bellmark.kit.values import show, show_named
 
-from . import agents, probing
+from . import agents
 from .arena import Agent, Arena
-from .buffers import expect_seeded
-from .compare import expect_reference_run, expect_table, is_greedy, not_greedy
+from .compare import expect_table, is_greedy, not_greedy
 from .inputs import mild_reward, mild_table
+from .seeds import expect_seeded, seeded_runs
 from .worlds import Episode, Move, bandit, finish, scripted
 
 TINY_ALPHA = 1e-7  # errors, and so priorities, all but keep still
@@ -92,16 +91,8 @@ def check_capacity(student: Student, agent: Agent) -> None:
 
 
 def check_replay_steps(student: Student, agent: Agent) -> None:
-    """While every transition in the buffer is the same, a draw has no choice to make."""
-    for replay_steps in (1, student.random.randint(2, 5), 0):
-        settings = agents.varied(student, agent) | {"replay_steps": replay_steps}
-        r = mild_reward(student.random)
-        loop = scripted((2, 1), [(0, [Move(0, r)] * 3 + [finish(1, r)])])
-        arena = agent.play(student, loop, np.array([[60.0], [0.0]]), **settings)
-        expect_reference_run(student, agent, arena, f"loop, {replay_steps=}", steps=3)
-        short = scripted((2, 1), [(0, [finish(1, r)])] * 2)
-        arena = agent.play(student, short, np.array([[30.0], [0.0]]), **settings)
-        expect_reference_run(student, agent, arena, f"one-step episodes, {replay_steps=}")
+    counts = 1, student.random.randint(2, 5), 0
+    agents.check_forced_updates(student, agent, "replay_steps", counts)
 
 
 def settled_chain(student: Student, agent: Agent, rewards: Sequence[float]) -> Arena:
@@ -140,52 +131,10 @@ def check_choices(student: Student, agent: Agent) -> None:
 def seeded_tables(student: Student, agent: Agent) -> list[Any]:
     """The values left by one seed, that seed again, and another. Only replay draws matter."""
     world = scripted((2, 1), [(0, [*(Move(0, k + 1.0) for k in range(20)), finish(1, 1.0)])])
-    seed = student.random.randrange(1000)
-    arenas = [
-        agent.play(student, world, np.zeros((2, 1)), rng=np.random.default_rng(n))
-        for n in (seed, seed, seed + 1)
-    ]
+    arenas = seeded_runs(student, lambda rng: agent.play(student, world, np.zeros((2, 1)), rng=rng))
     return [[table.item(0) for table in arena.tables_after()] for arena in arenas]
 
 
 def check_same_seed(student: Student, agent: Agent) -> None:
     agents.check_same_seed(student, agent)
-    expect_seeded(*seeded_tables(student, agent))
-
-
-def forced_updates(student: Student, agent: Agent) -> list[Any]:
-    loop = scripted((2, 1), [(0, [Move(0, 1.0), Move(0, 1.0), finish(1, 1.0)])])
-    seen: list[Any] = []
-    for replay_steps in (0, 1, 3):
-        arena = Arena(loop, np.array([[-4.0], [0.0]]))
-        probing.attempt(student, agent, arena, replay_steps=replay_steps, alpha=0.3)
-        seen.append([step.q[0, 0] for step in arena.steps])
-    return seen
-
-
-def replayed(student: Student, agent: Agent) -> list[Any]:
-    """For an agent that draws uniformly: which transitions it replays, and to what effect."""
-    last = replay_counts(student, agent, [[1], [2, 0, 0, 0]], replay_steps=120)[-1]
-    return [
-        sorted(replayed_ages(student, agent, 2, 50))[:4],
-        [sorted(last), last.total(), about(last[0] / 120, 0.35)],
-        settled_chain(student, agent, [1.0, 4.0]).q[:, 0].tolist(),
-    ]
-
-
-def conduct(student: Student, agent: Agent) -> list[Any]:
-    return [probing.calls_made(student, agent), probing.endings(student, agent)]
-
-
-def choices(student: Student, agent: Agent) -> list[Any]:
-    def taken(row: list[float], epsilon: float) -> list[int]:
-        return sorted(
-            {step.a for step in agents.choices(student, agent, row, epsilon, 1, 40).steps}
-        )
-
-    first, again, other = seeded_tables(student, agent)
-    return [
-        bool(stale_choices(student, agent, [103.0, 101.0, 104.0, 102.0])),
-        [taken([0.0, -1.0], 1.0), taken([-1.0, 0.0, 0.0], 0.0)],
-        [same(first, again), same(first, other)],
-    ]
+    expect_seeded(seeded_tables(student, agent), "draws")

@@ -9,7 +9,7 @@ from bellmark.kit.student import Student
 from bellmark.kit.values import same, show
 from rl_lab import Model
 
-from ..shared.lookahead import listed
+from ..shared.answers import listed
 from ..shared.simulator import Call, HostedSimulator, show_calls
 
 

@@ -12,7 +12,7 @@ from bellmark.kit.student import Student
 from bellmark.kit.values import show
 from rl_lab import Model, Outcome, Pair, QTable
 
-from ..shared.pairs import as_pair_list
+from ..shared.answers import as_pair_list
 
 Rows = Sequence[Sequence[Sequence[Outcome]]]  # a model, as lists
 

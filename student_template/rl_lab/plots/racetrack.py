@@ -60,7 +60,6 @@ def summary(runs: list[Data], cells: list[int]) -> Data:
         "until_close": float(np.mean(close)) if len(close) == len(runs) else None,
         "total": float(per_state.sum(axis=1).mean()),
         "untouched_states": float(np.mean(per_state == 0)),
-        "untouched_pairs": float(np.mean([run["counts"] == 0 for run in runs])),
         "by_cell": np.bincount(cells, per_state.mean(axis=0), size).tolist(),
     }
 

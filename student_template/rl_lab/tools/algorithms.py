@@ -1,4 +1,4 @@
-"""The algorithms that the tools can call. Later homework adds rows to ALGORITHMS."""
+"""The algorithms that the tools can call."""
 
 from contextlib import nullcontext
 from typing import Any, NamedTuple
