@@ -1,5 +1,7 @@
 """Each homework as a whole. `make audit` is the full proof; this is what stays quick."""
 
+import ast
+
 import pytest
 
 from bellmark.course import bundled_course
@@ -33,3 +35,16 @@ def test_the_student_folder_scores_0_and_gives_nothing_away(course, grade, name)
     assert all(row["output"].startswith("not started") for row in results["tests"])
     assert list(leaks(shipped, course, Manifest.read(bundle / "checks"))) == []
     assert not [part for part in assignment.earlier if f"{part}.py" in shipped]
+
+
+@pytest.mark.parametrize("name", HOMEWORK)
+def test_what_a_stub_imports_from_earlier_parts_is_listed_in_uses(course, name):
+    """Or a fault in that code would get no "fix this first"."""
+    for part, file in course.assignment(name).parts.items():
+        imported = {
+            alias.name
+            for node in ast.parse(course.text(f"student_template/{part}.py")).body
+            if isinstance(node, ast.ImportFrom) and node.module in file.builds_on
+            for alias in node.names
+        }
+        assert imported <= {used.partition(".")[0] for uses in file.uses.values() for used in uses}
