@@ -59,9 +59,9 @@ def sandbox(make_sandbox):
 @pytest.fixture
 def fresh(sandbox):
     @contextmanager
-    def start(seconds=10, seed=0, files=None):
+    def start(seconds=10, files=None):
         files = files or {"work.py": SOURCE}
-        with sandbox.submission(files) as loaded, loaded.worker(seconds, seed) as worker:
+        with sandbox.submission(files) as loaded, loaded.worker(seconds) as worker:
             yield lambda *request, answer=None: worker.run(request, answer)
 
     return start
@@ -83,17 +83,19 @@ def test_a_question_and_its_answer_cross_over(fresh, size):
 def test_state_lasts_as_long_as_its_worker(sandbox):
     with sandbox.submission({"work.py": SOURCE}) as loaded:
         for _ in range(2):
-            with loaded.worker(10, 0) as worker:
+            with loaded.worker(10) as worker:
                 assert [worker.run(["work.count"], None) for _ in range(2)] == [1, 2]
 
 
-def test_the_seed_decides_every_draw(fresh):
-    draws = []
-    for seed in 1, 1, 2**40:
-        with fresh(seed=seed) as run:
-            draws.append(run("work.draws"))
-    assert draws[0] == draws[1]
-    assert [a == b for a, b in zip(draws[0], draws[2], strict=True)] == [False] * 3 + [True]
+def test_every_worker_makes_the_same_draws(fresh, make_sandbox):
+    with fresh() as run:
+        first, second = run("work.draws"), run("work.draws")
+    assert [a == b for a, b in zip(first, second, strict=True)] == [False] * 3 + [True]
+    files = {"work.py": SOURCE, "slow_import.py": b"import statistics"}
+    with make_sandbox() as other, other.submission(files) as loaded:
+        for _ in range(2):
+            with loaded.worker(10) as worker:
+                assert worker.run(["work.draws"], None) == first
 
 
 @pytest.mark.parametrize("error", [KeyError, EOFError])
@@ -209,7 +211,7 @@ if __name__ == "__main__":
 """
     with make_sandbox() as sandbox:
         for text, imported in (guarded, False), (source, True):
-            with sandbox.submission({"work.py": text}) as loaded, loaded.worker(10, 0) as worker:
+            with sandbox.submission({"work.py": text}) as loaded, loaded.worker(10) as worker:
                 assert worker.run(["work.draw"], None) is imported
 
 
@@ -233,7 +235,7 @@ def test_a_killed_zygote_takes_its_workers_along(make_sandbox):
         pytest.raises(RuntimeError, match="zygote ended"),
         make_sandbox() as sandbox,
         sandbox.submission({"work.py": SOURCE}) as loaded,
-        loaded.worker(10, 0) as worker,
+        loaded.worker(10) as worker,
     ):
         zygote = psutil.Process(worker.run(["os.getppid"], None))
         assert zygote.ppid() == os.getpid()
@@ -247,8 +249,8 @@ def test_without_fork_each_worker_is_a_new_interpreter(make_sandbox, monkeypatch
         make_sandbox(isolation=False) as sandbox,
         sandbox.submission({"work.py": SOURCE}) as loaded,
     ):
-        with loaded.worker(10, 0) as worker:
+        with loaded.worker(10) as worker:
             assert worker.run(["work.echo", "x" * 10**5], len) == 10**5
-        with loaded.worker(0.1, 0) as worker, pytest.raises(Stopped) as stop:
+        with loaded.worker(0.1) as worker, pytest.raises(Stopped) as stop:
             worker.run(["work.burn", 20], None)
     assert (stop.value.kind, stop.value.where) == ("time", "work.py, line 20, in burn")

@@ -124,8 +124,11 @@ def test_a_worker_inherits_nothing(grader):
         assert identity["groups"] == []
     zygote = psutil.Process(identity["zygote"])
     assert not [area for area in zygote.memory_maps(grouped=False) if area.perms == "rw-s"]
-    opened = {os.readlink(fd) for fd in Path(f"/proc/{zygote.pid}/fd").glob("[3-9]*")}
-    assert all(os.path.isdir(path) for path in opened if path.startswith("/"))
+
+
+def test_workers_share_no_open_file(grader):
+    assert grader.run("probes.append_only", True)
+    assert grader.run("probes.append_only", False) == []
 
 
 def test_one_worker_leaves_nothing_for_the_next(grader):

@@ -119,7 +119,7 @@ class Grader:
 
             @contextmanager
             def open_runner(seconds: float) -> Iterator["Runner"]:
-                with loaded.worker(seconds, seed=0) as worker:
+                with loaded.worker(seconds) as worker:
 
                     def run(request: object, answer: Any) -> Any:
                         if time.monotonic() > deadline:

@@ -1,14 +1,17 @@
-"""The life of a worker. Student code shares this process, so nothing here is a guard."""
+"""The life of a worker. Student code shares this process, so nothing here is a guard.
+
+After a fork, every page of memory that is touched must be copied, and that is most of what a
+worker costs. So whatever is the same for all workers is done beforehand, in `Embryo`.
+"""
 
 import builtins
 import gc
 import os
 import pickle
 import random
-import socket
-import subprocess
 import sys
 import tempfile
+import time
 import traceback
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,11 +19,19 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from bellmark.sandbox import confine, intake, where
+from bellmark.sandbox import intake, where
 from bellmark.sandbox.codec import encode
+from bellmark.sandbox.confine import Guards, begin
 from bellmark.sandbox.interpreter import Interpreter
 from bellmark.sandbox.limits import MAX_MESSAGE_BYTES
-from bellmark.sandbox.plan import ASK, HEADER, READY, RESULT, Setup, Start
+from bellmark.sandbox.plan import ASK, HEADER, READY, RESULT, Setup
+
+SEED = 0
+# By audit event. The kernel refuses these anyway, but says only "Operation not permitted".
+REFUSALS = {
+    **dict.fromkeys(("os.fork", "os.system", "subprocess.Popen"), "start other processes"),
+    **dict.fromkeys(("socket.getaddrinfo", "socket.__new__"), "use the network"),
+}
 
 
 def refuse_breakpoint(*_: object, **__: object) -> NoReturn:
@@ -31,30 +42,26 @@ def refuse_input(*_: object) -> NoReturn:
     raise EOFError("input() has nobody to ask during grading. Remove it and submit again.")
 
 
-def refuse_process(*_: object, **__: object) -> NoReturn:
-    raise PermissionError("Your code may not start other processes during grading.")
-
-
-def refuse_network(*_: object, **__: object) -> NoReturn:
-    raise PermissionError("Your code may not use the network during grading.")
-
-
-# The kernel refuses these anyway, but says only "Operation not permitted".
-EXPLAINED = (
-    (os, "fork", refuse_process),
-    (os, "system", refuse_process),
-    (subprocess.Popen, "_execute_child", refuse_process),
-    (socket, "getaddrinfo", refuse_network),
-    (socket.socket, "__init__", refuse_network),
-)
+def explain_refusal(event: str, _: object) -> None:
+    if event in REFUSALS:
+        raise PermissionError(f"Your code may not {REFUSALS[event]} during grading.")
 
 
 class Link:
-    """The worker's end of the connection."""
+    """The worker's end of the connection. Its descriptors lead nowhere until `connect`."""
 
-    def __init__(self, streams: Sequence[int]) -> None:
-        reader, self._writer, self.trace = streams
-        self._read = open(reader, "rb", closefd=False).read  # noqa: SIM115
+    def __init__(self) -> None:
+        self._reader, self._writer, self.trace = (os.open(os.devnull, os.O_RDWR) for _ in range(3))
+        self._read = open(self._reader, "rb", closefd=False).read  # noqa: SIM115
+
+    def connect(self, streams: Sequence[int]) -> None:
+        for stream, place in zip(streams, (self._reader, self._writer, self.trace), strict=True):
+            os.dup2(stream, place)
+            os.close(stream)
+        nowhere = os.open(os.devnull, os.O_RDWR)  # anew: an open file's flags could carry a message
+        for place in range(3):  # 0 is the zygote's connection to the grader
+            os.dup2(nowhere, place)
+        os.close(nowhere)
 
     def receive(self) -> Any:
         header = self._read(HEADER.size)
@@ -75,68 +82,72 @@ class Link:
         return self.receive()
 
 
-def live(interpreter: Interpreter, streams: Sequence[int], parent: int) -> NoReturn:
-    try:
-        link = Link(streams)
-        setup: Setup = link.receive()
-        folder = _move_in(interpreter, setup)
-        where.prepare(link.trace, folder)
+class Embryo:
+    """A worker, as far as it can be made before the fork."""
+
+    def __init__(self, interpreter: Interpreter) -> None:
+        self._interpreter = interpreter
+        self._link = Link()
+        where.prepare(self._link.trace)
+        os.umask(0o077)
+        sys.argv[:] = [""]
+        builtins.input = refuse_input
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Takes account of whatever has been imported since."""
+        # There is no screen, so `matplotlib.use("TkAgg")` would fail a file that works at home.
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            switch = vars(pyplot).setdefault("_switch_backend", pyplot.switch_backend)
+            pyplot.switch_backend = lambda newbackend: switch("agg")  # type: ignore[attr-defined]
+        np.random.seed(SEED)
+        entropy = random.Random(SEED + 1)  # what default_rng() draws on when it is given no seed
+        np.random.bit_generator.randbits = entropy.getrandbits  # type: ignore[attr-defined]
+        self._guards = Guards(self._interpreter)
+        gc.freeze()  # a collection in a worker would copy every page that it walks
+
+    def live(self, descriptors: Sequence[int], parent: int) -> NoReturn:
+        """`descriptors` are three streams and then, if there is one, the Landlock ruleset."""
+        link = self._link
         try:
-            confine.confine(interpreter, setup, parent)
-        except OSError as error:
-            link.exchange(RESULT, f"a worker could not be confined ({error})")
-            raise
-        start: Start = link.exchange(READY, [os.getpid(), sum(os.times()[:2])])
-        confine.begin(start)
-        _seed(start.seed)
-        handler = partial(intake.handle, interpreter) if setup.intake else interpreter.handler
-        if not setup.intake:
-            _admit(interpreter, setup, folder)
-        _serve(link, handler, folder)
-    except BaseException:
-        os.write(streams[2], traceback.format_exc().encode("utf-8", "replace"))
-    finally:
-        where.exit_now(1)
+            link.connect(descriptors[:3])
+            setup: Setup = link.receive()
+            folder = self._move_in(setup)
+            try:
+                self._guards.put_up(descriptors[3:], parent)
+            except OSError as error:
+                link.exchange(RESULT, f"a worker could not be confined ({error})")
+                raise
+            handler = self._admit(setup, folder)
+            begin(link.exchange(READY, [os.getpid(), time.process_time()]))
+            _serve(link, handler, folder)
+        except BaseException:
+            os.write(link.trace, traceback.format_exc().encode("utf-8", "replace"))
+        finally:
+            where.exit_now(1)
 
+    def _move_in(self, setup: Setup) -> str:
+        os.chdir(setup.scratch)
+        home = tempfile.tempdir = self._interpreter.reachable(setup.scratch)
+        os.environ["HOME"] = os.environ["TMPDIR"] = home
+        sys.dont_write_bytecode = True
+        random.seed(SEED)  # not before: `random` may seed itself anew at a fork
+        gc.enable()
+        where.submission = self._interpreter.reachable(setup.folder)
+        return where.submission
 
-def _move_in(interpreter: Interpreter, setup: Setup) -> str:
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for stream in range(3):  # 0 is the zygote's connection to the grader
-        os.dup2(nowhere, stream)
-    os.close(nowhere)
-    os.umask(0o077)
-    os.mkdir(setup.scratch)
-    os.chdir(setup.scratch)
-    tempfile.tempdir = interpreter.reachable(setup.scratch)
-    os.environ.update(HOME=tempfile.tempdir, TMPDIR=tempfile.tempdir)
-    sys.dont_write_bytecode = True
-    sys.argv[:] = [""]
-    builtins.input = refuse_input
-    gc.enable()
-    return interpreter.reachable(setup.folder)
-
-
-def _admit(interpreter: Interpreter, setup: Setup, folder: str) -> None:
-    """Makes ready for student code."""
-    sys.path.insert(0, folder)
-    if interpreter.plan.isolation:
-        for owner, attribute, refusal in EXPLAINED:
-            setattr(owner, attribute, refusal)
-    # There is no screen, so `matplotlib.use("TkAgg")` would fail a file that works at home.
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        switch = pyplot.switch_backend
-        pyplot.switch_backend = lambda newbackend: switch("agg")  # type: ignore[attr-defined]
-    # What the zygote imported for an earlier submission must not hide a file of this one.
-    for name in setup.modules:
-        if name not in interpreter.preloaded:
-            sys.modules.pop(name, None)
-
-
-def _seed(seed: int) -> None:
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
-    entropy = random.Random(seed + 1)  # what default_rng() draws on when it is given no seed
-    np.random.bit_generator.randbits = entropy.getrandbits  # type: ignore[attr-defined]
+    def _admit(self, setup: Setup, folder: str) -> Callable[..., object]:
+        """Makes ready for student code, unless this is the intake worker. Returns the handler."""
+        if setup.intake:
+            return partial(intake.handle, self._interpreter)
+        sys.path.insert(0, folder)
+        # What the zygote imported for an earlier submission must not hide a file of this one.
+        for name in setup.modules:
+            if name not in self._interpreter.preloaded:
+                sys.modules.pop(name, None)
+        if self._interpreter.plan.isolation:
+            sys.addaudithook(explain_refusal)
+        return self._interpreter.handler
 
 
 def _serve(link: Link, handler: Callable[..., object], folder: str) -> None:

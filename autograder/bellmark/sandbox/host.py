@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from importlib.util import cache_from_source
 from pathlib import Path, PurePosixPath
 
-from bellmark.sandbox import claims, landlock, scratch
+from bellmark.sandbox import access, claims, landlock, scratch
 from bellmark.sandbox.launch import Launcher, Spawner, Zygote
 from bellmark.sandbox.limits import Limits, Stopped, cannot_isolate
 from bellmark.sandbox.plan import Plan, Setup, Start
@@ -48,33 +48,52 @@ class Loaded:
         self._folder = _unguessable(plan.home, "submission")
         self._modules = tuple({PurePosixPath(name).parts[0].removesuffix(".py") for name in files})
         self._spare: Worker | None = None
+        self._ruleset: landlock.Ruleset | None = None
 
     @contextmanager
-    def worker(self, cpu_seconds: float, seed: int) -> Iterator[Worker]:
+    def worker(self, cpu_seconds: float) -> Iterator[Worker]:
         """A process that has run no student code, in an empty folder of its own."""
         worker, self._spare = self._spare or self._launch(), None
         with closing(worker):
-            worker.start(Start(cpu_seconds, seed, self._core))
+            worker.start(Start(cpu_seconds, self._core))
             self._spare = self._launch()
             yield worker
 
     def _launch(self, intake: bool = False) -> Worker:
         folder = _unguessable(self._plan.home, "scratch")
-        setup = Setup(self._folder, folder, self._modules, self._secrets, intake)
-        return Worker(self._plan, self._launcher, setup, self._files)
+        os.mkdir(folder, 0o700)
+        if self._plan.uid is not None:
+            os.chown(folder, self._plan.uid, self._plan.uid)
+        # Earlier workers are confined by now, and their folders go before this one starts.
+        if self._ruleset:
+            self._ruleset.allow(folder, access.SCRATCH_RIGHTS)
+        setup = Setup(self._folder, folder, self._modules, intake)
+        ruleset = self._ruleset.descriptor if self._ruleset else None
+        return Worker(self._plan, self._launcher, setup, self._files, ruleset)
 
     def _load(self) -> None:
         os.mkdir(self._folder)
         for name, source in self._files.items():
             self._write(PurePosixPath(name), source)
         scratch.publish(self._folder)
+        if self._plan.landlock:
+            self._draw_up_rules()
         with closing(self._launch(intake=True)) as worker:
-            worker.start(Start(INTAKE_SECONDS, 0, self._core))
+            worker.start(Start(INTAKE_SECONDS, self._core))
             if self._plan.isolation:
                 self._self_test(worker)
             for library in sorted(self._compile(worker)):
                 self._launcher.preload(library)
         scratch.publish(self._folder)
+
+    def _draw_up_rules(self) -> None:
+        libraries = self._launcher.libraries()
+        try:
+            self._ruleset = landlock.Ruleset(self._plan.landlock)
+            for rule in access.shared_rules(self._folder, libraries, self._secrets):
+                self._ruleset.allow(*rule)
+        except OSError as error:
+            raise cannot_isolate(f"a worker could not be confined ({error})") from None
 
     def _write(self, name: PurePosixPath, data: bytes) -> None:
         if name.is_absolute() or ".." in name.parts:
@@ -111,6 +130,8 @@ class Loaded:
             if self._spare:
                 self._spare.close()
         finally:
+            if self._ruleset:
+                self._ruleset.close()
             scratch.remove(self._folder)
 
 

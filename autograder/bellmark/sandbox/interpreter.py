@@ -12,13 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from bellmark.sandbox import scratch
-from bellmark.sandbox.plan import Plan
+from bellmark.sandbox.plan import Plan, within
 
 ALWAYS_PRELOADED = ("numpy.random", "bellmark.sandbox.child")
-
-
-def within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
 def _libraries() -> list[str]:

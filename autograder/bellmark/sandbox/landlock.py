@@ -4,7 +4,6 @@ import ctypes
 import functools
 import os
 import struct
-from collections.abc import Iterable
 
 # The same numbers on every architecture but Alpha.
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
@@ -43,13 +42,27 @@ def abi() -> int:
         return 0
 
 
-def restrict(version: int, rules: Iterable[tuple[str, int]]) -> None:
-    """From now on this process has only the given rights, each on a path and all beneath it."""
-    known = (1 << RIGHTS_IN_ABI.get(version, 15)) - 1
-    ruleset = _call(CREATE_RULESET, struct.pack("=Q", known), 8, 0)
-    for path, rights in rules:
+class Ruleset:
+    """Rights to files, each on a path and all beneath it."""
+
+    def __init__(self, version: int) -> None:
+        self._known = (1 << RIGHTS_IN_ABI.get(version, 15)) - 1
+        self.descriptor = _call(CREATE_RULESET, struct.pack("=Q", self._known), 8, 0)
+
+    def allow(self, path: str, rights: int) -> None:
+        """A process that has already restricted itself gains nothing by this."""
         target = os.open(path, os.O_PATH)
-        _call(ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", rights & known, target), 0)
-        os.close(target)
+        try:
+            rule = struct.pack("=Qi", rights & self._known, target)
+            _call(ADD_RULE, self.descriptor, PATH_BENEATH, rule, 0)
+        finally:
+            os.close(target)
+
+    def close(self) -> None:
+        os.close(self.descriptor)
+
+
+def restrict(ruleset: int) -> None:
+    """From now on this process has only the rights in `ruleset`, which it closes."""
     _call(RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)

@@ -1,5 +1,6 @@
 """Starts and ends worker processes: from a zygote, or afresh where there is no fork."""
 
+import json
 import os
 import pickle
 import site
@@ -12,7 +13,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from io import BufferedReader
 from pathlib import Path
-from typing import IO, Protocol, cast
+from typing import IO, Any, Protocol, cast
 
 from bellmark.errors import UserError
 from bellmark.sandbox import scratch
@@ -35,13 +36,16 @@ INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT")  # an interpreter may not start wi
 
 
 class Launcher(Protocol):
-    def launch(self, name: str, streams: Sequence[socket.socket]) -> None:
+    def launch(self, name: str, streams: Sequence[socket.socket], ruleset: int | None) -> None:
         """Starts a worker on `streams`, which are no longer the caller's."""
 
     def end(self, name: str, wait: bool) -> int:
         """Kills a worker and removes its files. With `wait`, returns its exit status."""
 
     def preload(self, module: str) -> None: ...
+
+    def libraries(self) -> list[str]:
+        """The folders that workers import from."""
 
     def close(self) -> None: ...
 
@@ -54,7 +58,12 @@ def _python(
     if site.ENABLE_USER_SITE:
         environment["PYTHONUSERBASE"] = site.getuserbase()
     engine = str(Path(__file__).resolve().parents[2])
-    code = f"import sys; sys.path[0] = {engine!r}; import bellmark.sandbox.zygote as z; z.{entry}()"
+    code = (
+        f"import os, sys; sys.path[0] = {engine!r}; "
+        # What libraries do after a fork matters only if there are threads, and costs a tenth.
+        "os.register_at_fork = lambda **hooks: None; "
+        f"import bellmark.sandbox.zygote as z; z.{entry}()"
+    )
     return subprocess.Popen(
         [sys.executable, "-c", code],
         stdin=stdin,
@@ -69,6 +78,7 @@ def _python(
 class Zygote:
     def __init__(self, plan: Plan) -> None:
         self._control, theirs = socket.socketpair()
+        self._replies = self._control.makefile("rb")
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         Path(plan.home, "plan").write_bytes(pickle.dumps(plan))
         with theirs:
@@ -86,6 +96,13 @@ class Zygote:
         except OSError:
             raise self._failure() from None
 
+    def _ask(self, command: str) -> Any:
+        self._tell(command)
+        with suppress(ConnectionError):
+            if reply := self._replies.readline():
+                return json.loads(reply)
+        raise self._failure()
+
     def _failure(self) -> Exception:
         status = self._process.wait()
         self._log.seek(0)
@@ -94,29 +111,31 @@ class Zygote:
             return UserError(log)
         return RuntimeError(f"The sandbox's zygote ended with status {status}.\n{log}")
 
-    def launch(self, name: str, streams: Sequence[socket.socket]) -> None:
+    def launch(self, name: str, streams: Sequence[socket.socket], ruleset: int | None) -> None:
+        descriptors = [stream.fileno() for stream in streams]
         try:
-            self._tell(f"fork {name}", [stream.fileno() for stream in streams])
+            self._tell(f"fork {name}", descriptors if ruleset is None else [*descriptors, ruleset])
         finally:
             for stream in streams:
                 stream.close()
 
     def end(self, name: str, wait: bool) -> int:
-        self._tell(f"{'wait' if wait else 'end'} {name}")
-        if not wait:
-            return 0
-        with suppress(ConnectionError):
-            if reply := self._control.recv(COMMAND_BYTES, socket.MSG_WAITALL):
-                return int(reply)
-        raise self._failure()
+        if wait:
+            return int(self._ask(f"wait {name}"))
+        self._tell(f"end {name}")
+        return 0
 
     def preload(self, module: str) -> None:
         self._tell(f"import {module}")
+
+    def libraries(self) -> list[str]:
+        return list(self._ask("list libraries"))
 
     def close(self) -> None:
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_WR)
         self._process.wait()
+        self._replies.close()
         self._control.close()
         self._log.close()
 
@@ -129,7 +148,7 @@ class Spawner:
         self._workers: dict[str, tuple[subprocess.Popen[bytes], threading.Thread]] = {}
         Path(plan.home, "plan").write_bytes(pickle.dumps(plan))
 
-    def launch(self, name: str, streams: Sequence[socket.socket]) -> None:
+    def launch(self, name: str, streams: Sequence[socket.socket], ruleset: int | None) -> None:
         process = _python(self._plan, "serve_once", *[subprocess.PIPE] * 3)
         assert process.stdin and process.stdout and process.stderr
         _relay(streams[0], process.stdin, inward=True)
@@ -146,6 +165,9 @@ class Spawner:
 
     def preload(self, module: str) -> None:
         """There is no process to share an import."""
+
+    def libraries(self) -> list[str]:
+        raise NotImplementedError("only Landlock needs them, and Linux has fork")
 
     def close(self) -> None:
         for name in list(self._workers):

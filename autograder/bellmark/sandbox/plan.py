@@ -1,5 +1,6 @@
 """What the grader tells the zygote and each worker. It travels pickled, in that direction only."""
 
+import os
 import struct
 from dataclasses import dataclass
 
@@ -11,6 +12,10 @@ READY, ASK, RESULT, ANSWER, RUN = range(1, 6)
 
 COMMAND_BYTES = 128  # a command to the zygote is a few words, padded to this length
 REFUSED = 3  # the zygote's exit status when its last words are meant for the user
+
+
+def within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,6 @@ class Setup:
     folder: str
     scratch: str
     modules: tuple[str, ...]  # the top-level names that the submission provides
-    secrets: tuple[str, ...]
     intake: bool  # serve `intake`, not the handler
 
 
@@ -48,5 +52,4 @@ class Start:
     """A worker's second message, sent when a check needs it."""
 
     cpu_seconds: float
-    seed: int
     core: int | None

@@ -21,7 +21,8 @@ OWN_REASONS = ("memory", "exit", "raised", "oversize", "unsendable")
 if sys.platform != "win32":
     LOOP, STACK = signal.SIGUSR1, signal.SIGUSR2  # ask which loop is turning, or just the line
 
-exit_now = os._exit  # workers replace the original
+exit_now = os._exit  # `prepare` replaces the original
+submission = ""  # in a worker, the folder of the student's files
 
 
 def _escaped(text: str) -> str:
@@ -43,7 +44,7 @@ def give_up(stream: int, reason: str, error: BaseException | None = None) -> NoR
         exit_now(1)
 
 
-def prepare(stream: int, folder: str) -> None:
+def prepare(stream: int) -> None:
     """Makes the worker write its stack when it crashes, exits or is asked."""
     if sys.version_info >= (3, 14):  # a C stack too would fill the stream, and block
         faulthandler.enable(stream, all_threads=False, c_stack=False)
@@ -52,18 +53,19 @@ def prepare(stream: int, folder: str) -> None:
     os._exit = lambda status: give_up(stream, "exit")
     if sys.platform != "win32":
         faulthandler.register(STACK, stream, all_threads=False)
-        signal.signal(LOOP, lambda _, frame: _find_loop(stream, folder, frame))
+        signal.signal(LOOP, lambda _, frame: _find_loop(stream, frame))
         faulthandler.register(LOOP, stream, all_threads=False, chain=True)
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
         faulthandler.register(signal.SIGXFSZ, stream, all_threads=False, chain=True)
 
 
-def _find_loop(stream: int, folder: str, frame: FrameType | None) -> None:
+def _find_loop(stream: int, frame: FrameType | None) -> None:
     """Runs on a little, to report the first line of the outermost loop that is still turning.
 
     The line that the signal happened to interrupt would differ from one regrade to the next.
     """
-    stack = [f for f, _ in traceback.walk_stack(frame) if f.f_code.co_filename.startswith(folder)]
+    frames = (f for f, _ in traceback.walk_stack(frame))
+    stack = [f for f in frames if f.f_code.co_filename.startswith(submission)]
     height = {f: place for place, f in enumerate(stack)}
     best = (-1, 0)
     remaining = TRACED_LINES

@@ -30,7 +30,12 @@ class Worker:
     """Created ahead of need, so that the process is forked and confined while a check runs."""
 
     def __init__(
-        self, plan: Plan, launcher: Launcher, setup: Setup, files: Mapping[str, bytes]
+        self,
+        plan: Plan,
+        launcher: Launcher,
+        setup: Setup,
+        files: Mapping[str, bytes],
+        ruleset: int | None,
     ) -> None:
         from bellmark.sandbox.codec import decode
 
@@ -44,7 +49,7 @@ class Worker:
         self._pid: int | None = None
         self._closed = False
         self._stopped: Stopped | None = None
-        launcher.launch(self._name, self._channel.far_ends)
+        launcher.launch(self._name, self._channel.far_ends, ruleset)
         self._unsent = frame(RUN, setup)
         with suppress(EOFError):  # `start` will say why
             self._unsent = self._channel.send(self._unsent)

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import json
 import os
 import pickle
 import select
@@ -12,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bellmark.errors import UserError
-from bellmark.sandbox import scratch
+from bellmark.sandbox import scratch, where
 from bellmark.sandbox.interpreter import Interpreter
 from bellmark.sandbox.plan import COMMAND_BYTES, REFUSED, Plan
 
@@ -43,23 +44,23 @@ def serve() -> None:
     if not status or os.getppid() != _GRADER:  # after a failure, a living grader does it
         scratch.remove(plan.home)
     sys.stderr.flush()
-    os._exit(status)
+    where.exit_now(status)
 
 
 def _obey(plan: Plan, workers: dict[str, int]) -> None:
     gc.disable()
     interpreter = Interpreter(plan)
-    from bellmark.sandbox import child
+    from bellmark.sandbox.child import Embryo
 
     scratch.sweep(plan.stray_uid)
-    gc.freeze()  # a collection in a worker would copy every page that it walks
+    embryo = Embryo(interpreter)
     control = socket.socket(fileno=0)
     # A process forked from the grader may hold its end open, so a hang-up is not enough.
     while os.getppid() == _GRADER:
         if not select.select([control], [], [], 1)[0]:
             continue
         try:
-            data, streams, _, _ = socket.recv_fds(control, COMMAND_BYTES, 3)
+            data, descriptors, _, _ = socket.recv_fds(control, COMMAND_BYTES, 4)
         except ConnectionError:
             return
         if not data:
@@ -69,19 +70,25 @@ def _obey(plan: Plan, workers: dict[str, int]) -> None:
             parent = os.getpid()
             workers[name] = os.fork()
             if not workers[name]:
-                child.live(interpreter, streams, parent)
-            for stream in streams:
-                os.close(stream)
+                embryo.live(descriptors, parent)
+            for descriptor in descriptors:
+                os.close(descriptor)
         elif command == "import":
             with suppress(Exception):  # the student's own import will report it
                 importlib.import_module(name)
             gc.collect()
-            gc.freeze()
+            embryo.refresh()
+        elif command == "list":
+            _reply(control, interpreter.readable)
         else:
             status = _end(plan, name, workers.pop(name))
             if command == "wait":
-                with suppress(ConnectionError):
-                    control.sendall(str(status).encode("ascii").ljust(COMMAND_BYTES))
+                _reply(control, status)
+
+
+def _reply(control: socket.socket, value: object) -> None:
+    with suppress(ConnectionError):
+        control.sendall(json.dumps(value).encode("ascii") + b"\n")
 
 
 def _end(plan: Plan, name: str, pid: int) -> int:
@@ -100,6 +107,6 @@ def serve_once() -> None:
     with open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), 1)
     interpreter = Interpreter(_read_plan())
-    from bellmark.sandbox import child
+    from bellmark.sandbox.child import Embryo
 
-    child.live(interpreter, streams, os.getppid())
+    Embryo(interpreter).live(streams, os.getppid())
