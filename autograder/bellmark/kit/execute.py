@@ -19,7 +19,7 @@ Ask = Callable[[Any], Any]
 NOT_THE_STUDENTS = {"bellmark", "checks", "conftest.py", "site-packages"}
 
 last_error: BaseException | None = None  # for `pytest --pdb`
-_modules_before: set[str] = set()
+other_modules = set(sys.modules)  # those known not to be the student's
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,7 @@ class _Dismissed(BaseException):
 def execute(request: Request, ask: Ask, folder: str) -> dict[str, Any]:
     global last_error
     foreign = NOT_THE_STUDENTS | set(request.support)
-    if not _modules_before:
-        _modules_before.update(sys.modules)
-    elif request.reimport:
+    if request.reimport:
         _forget_modules(folder, foreign)
     sent = [array.tobytes() for array in request.arrays]
     pickles = [pickle.dumps(container) for container in request.containers]
@@ -132,11 +130,11 @@ def _students_file(path: str | None, folder: str, foreign: set[str]) -> str | No
 
 
 def _forget_modules(folder: str, foreign: set[str]) -> None:
-    for name in sys.modules.keys() - _modules_before:
+    for name in sys.modules.keys() - other_modules:
         if _students_file(getattr(sys.modules[name], "__file__", None), folder, foreign):
             del sys.modules[name]
         else:
-            _modules_before.add(name)
+            other_modules.add(name)
 
 
 def _describe(error: BaseException, folder: str, foreign: set[str]) -> list[str]:

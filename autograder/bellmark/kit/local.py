@@ -35,6 +35,7 @@ class LocalRunners:
     debugging: bool = False
     _in_student_code: bool = False
     _expired: bool = False
+    _begun: bool = False
 
     @contextmanager
     def open(self, seconds: float) -> Iterator[Runner]:
@@ -42,6 +43,9 @@ class LocalRunners:
         random.seed(0)
         np.random.seed(0)
         imported = False
+        if not self._begun:  # what pytest has imported stays, even from inside the folder
+            self._begun = True
+            execute.other_modules.update(sys.modules)
 
         def run(request: execute.Request, answer: execute.Ask) -> Any:
             nonlocal imported

@@ -57,6 +57,7 @@ def _run_property(check: Any, student: Student, shrink: bool) -> None:
     student.drew = True
     check.hypothesis.inner_test = attempt
     hypothesis.seed(student.seed)(check)
+    check._hypothesis_internal_database_key = None  # or it parses the check's source to make one
     check._hypothesis_internal_use_settings = hypothesis.settings(
         declared,
         database=None,

@@ -61,7 +61,10 @@ class Student:
     _last: list[Step] = field(default_factory=list)
 
     def __repr__(self) -> str:
-        return "student"  # Hypothesis would otherwise print every field, for every example
+        return "student"
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(repr(self))  # Hypothesis would otherwise print every field, for each @example
 
     @property
     def random(self) -> Random:
