@@ -87,6 +87,7 @@ class Embryo:
 
     def __init__(self, interpreter: Interpreter) -> None:
         self._interpreter = interpreter
+        self._guards = Guards(interpreter.plan)
         self._link = Link()
         where.prepare(self._link.trace)
         os.umask(0o077)
@@ -103,7 +104,7 @@ class Embryo:
         np.random.seed(SEED)
         entropy = random.Random(SEED + 1)  # what default_rng() draws on when it is given no seed
         np.random.bit_generator.randbits = entropy.getrandbits  # type: ignore[attr-defined]
-        self._guards = Guards(self._interpreter)
+        self._guards.measure()
         gc.freeze()  # a collection in a worker would copy every page that it walks
 
     def live(self, descriptors: Sequence[int], parent: int) -> NoReturn:

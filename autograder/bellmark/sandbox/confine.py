@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from bellmark.sandbox import landlock
-from bellmark.sandbox.interpreter import Interpreter
 from bellmark.sandbox.limits import wall_seconds
 from bellmark.sandbox.plan import Plan, Start
 
@@ -19,11 +18,18 @@ if sys.platform == "linux":
 
 
 class Guards:
-    """Worked out before the fork, and put up after it."""
+    """Made ready before the fork, and put up after it."""
 
-    def __init__(self, interpreter: Interpreter) -> None:
-        self._plan = interpreter.plan
-        self._syscall_filter = interpreter.syscall_filter
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self.measure()
+        if sys.platform == "linux" and plan.isolation:
+            self._filter = seccomp.Filter()
+            seccomp.prctl(seccomp.PR_SET_NO_NEW_PRIVS, 1)  # workers inherit it
+            landlock.abi()  # looks the C function up, once for all
+
+    def measure(self) -> None:
+        """The limit on memory is on top of what this process holds now."""
         self._limits = list(_resource_limits(self._plan))
 
     def put_up(self, rulesets: Sequence[int], parent: int) -> None:
@@ -31,14 +37,12 @@ class Guards:
         plan = self._plan
         if sys.platform == "win32":
             return
-        with suppress(PermissionError):  # a spawned worker leads a session already
+        if os.getpgrp() != os.getpid():  # a spawned worker leads a group already
             os.setpgid(0, 0)
         for limit, value in self._limits:
             resource.setrlimit(limit, (value, value))
         if sys.platform != "linux":
             return
-        if plan.isolation:
-            seccomp.prctl(seccomp.PR_SET_NO_NEW_PRIVS, 1)
         if plan.landlock:
             (ruleset,) = rulesets
             landlock.restrict(ruleset)
@@ -51,7 +55,7 @@ class Guards:
         if os.getppid() != parent:
             raise ProcessLookupError("the zygote has died")
         if plan.isolation:
-            seccomp.install(self._syscall_filter)
+            self._filter.install()
 
 
 def begin(start: Start) -> None:

@@ -33,12 +33,8 @@ class Interpreter:
         self.plan = plan
         self.anchors: dict[str, str] = {}  # a folder behind a root-only one -> another way in
         self.readable: list[str] = []
-        self.syscall_filter = b""
         support, libraries = list(plan.path), _libraries()
         if plan.isolation:
-            from bellmark.sandbox import seccomp
-
-            self.syscall_filter = seccomp.build()
             support = [self._copy(folder) for folder in support]
             libraries = [os.path.realpath(entry) for entry in libraries if os.path.isdir(entry)]
             self.readable += libraries

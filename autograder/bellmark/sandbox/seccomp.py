@@ -45,7 +45,7 @@ FCNTLS = (
 IOCTLS = (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
 
 
-def build() -> bytes:
+def _build() -> bytes:
     """The filter as a BPF program."""
     try:
         import pyseccomp
@@ -94,8 +94,13 @@ def prctl(option: int, value: int, data: bytes | None = None) -> None:
     checked(libc().prctl(option, ctypes.c_ulong(value), data, zero, zero), f"prctl({option})")
 
 
-def install(program: bytes) -> None:
-    program = program.replace(struct.pack("I", OWN_PID), struct.pack("I", os.getpid()))
-    buffer = ctypes.create_string_buffer(program)
-    sock_fprog = struct.pack("HP", len(program) // 8, ctypes.addressof(buffer))
-    prctl(PR_SET_SECCOMP, MODE_FILTER, sock_fprog)
+class Filter:
+    def __init__(self) -> None:
+        self._program = _build()
+        self._buffer = ctypes.create_string_buffer(self._program)
+        self._sock_fprog = struct.pack("HP", len(self._program) // 8, ctypes.addressof(self._buffer))
+
+    def install(self) -> None:
+        own_pid = struct.pack("I", os.getpid())
+        self._buffer.raw = self._program.replace(struct.pack("I", OWN_PID), own_pid)
+        prctl(PR_SET_SECCOMP, MODE_FILTER, self._sock_fprog)
