@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from bellmark.errors import UserError
+from bellmark.startup import usable_cores
 
 
 def release(assignments: list[str], out: Path) -> int:
@@ -20,7 +21,8 @@ def grade(
     from bellmark.grading.grader import Grader
 
     bundle, secrets = _prepare(assignment, submission, metadata)
-    with Grader(bundle, isolation=isolation, secrets=secrets) as grader:
+    two_cores = usable_cores() > 1
+    with Grader(bundle, isolation=isolation, secrets=secrets, two_cores=two_cores) as grader:
         results = grader.grade(submission, out, metadata)
     if results["extra_data"]["status"] == "grader_fault":
         raise UserError(f"The grader failed, so {out / 'results.json'} holds no grade. See above.")

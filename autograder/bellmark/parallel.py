@@ -17,7 +17,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
-from bellmark.startup import tune
+from bellmark.startup import tune, usable_cores
 
 if TYPE_CHECKING:
     from bellmark.grading.grader import Grader
@@ -25,12 +25,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 SECONDS_TO_CLEAN_UP = 10
-
-
-def usable_cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 @contextmanager

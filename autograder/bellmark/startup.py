@@ -1,8 +1,9 @@
-"""Two settings that shorten every command. They must be made before NumPy is imported."""
+"""Suits a process to the machine. This comes before NumPy is imported."""
 
 import atexit
 import gc
 import os
+import sys
 
 
 def tune() -> None:
@@ -11,3 +12,9 @@ def tune() -> None:
     # Imports make many objects that live to the end: look for garbage seldom, and not at exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+
+
+def usable_cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -18,7 +18,8 @@ from bellmark.classroom.records import MISSING, UNREADABLE, Grade, points
 from bellmark.classroom.report import write_report
 from bellmark.errors import UserError
 from bellmark.kit.manifest import Manifest
-from bellmark.parallel import grader_pool, usable_cores
+from bellmark.parallel import grader_pool
+from bellmark.startup import usable_cores
 
 MOST_NAMED = 10
 

@@ -26,6 +26,16 @@ LEAK = (
 FAULT = "This check broke. That is a fault in the grader, not in your code: tell the course staff."
 
 
+@dataclass(frozen=True)
+class Attempt:
+    verdict: Verdict
+    calls: int  # to the student's code
+
+    @property
+    def hung(self) -> bool:
+        return self.verdict.failure is not None and self.verdict.failure.kind == "hung"
+
+
 @dataclass
 class Judge:
     manifest: Manifest
@@ -37,6 +47,7 @@ class Judge:
     probe_seed: str = "probe"
     recording: bool = False  # the code is the reference, and fills in `answers`
     verdicts: dict[str, Verdict] = field(default_factory=dict)
+    attempts_ahead: dict[str, Attempt] = field(default_factory=dict)  # made with the full time
     probe_errors: dict[str, str] = field(default_factory=dict)
     _signatures: dict[str, Signature] = field(default_factory=dict)
 
@@ -74,21 +85,28 @@ class Judge:
         return self._signatures[subject]
 
     def _decide(self, check: Check) -> Verdict:
-        verdict, calls = self._attempt(check, reimport=False, shrink=False)
-        if not verdict.failure or verdict.failure.kind not in ("wrong", "raised") or calls < 2:
+        ahead = None if self._failures(check, "hung") else self.attempts_ahead.get(check.id)
+        first = ahead or self.attempt(check)
+        verdict = first.verdict
+        if (
+            not verdict.failure
+            or verdict.failure.kind not in ("wrong", "raised")
+            or first.calls < 2
+        ):
             return verdict
         # State left by an earlier call must not decide the verdict, or what the student is shown.
         first_in_part = not any(
             v.failure and v.check.part == check.part for v in self.verdicts.values()
         )
-        again, _ = self._attempt(check, reimport=True, shrink=first_in_part)
-        if again.failure:
-            return verdict if again.failure.kind == "hung" else again
-        if self._failures(check, "leak"):  # one leak is charged once
-            return again
+        again = self.attempt(check, reimport=True, shrink=first_in_part)
+        if again.hung:
+            return verdict
+        if again.verdict.failure or self._failures(check, "leak"):  # one leak is charged once
+            return again.verdict
         return Verdict(check, Failure(LEAK, "leak", **verdict.failure.details))
 
-    def _attempt(self, check: Check, *, reimport: bool, shrink: bool) -> tuple[Verdict, int]:
+    def attempt(self, check: Check, *, reimport: bool = False, shrink: bool = False) -> Attempt:
+        """Run the check in one fresh runner."""
         seeds = [SHIPPED_SEED] if self.shipped_too and not check.hidden else []
         seeds += [self.grading_seed] if self.grading_seed else []
         hangs = min(self._failures(check, "hung"), len(SHARE_AFTER_HANGS) - 1)
@@ -114,7 +132,7 @@ class Judge:
                     break
         if verdict.failure and verdict.failure.kind == "hung" and hangs:
             verdict.failure.details["Note"] = "Code that has timed out before gets a shorter limit."
-        return verdict, calls
+        return Attempt(verdict, calls)
 
     def _student(self, runner: Runner, seed: str, reimport: bool) -> Student:
         modules, support = self.manifest.modules, self.manifest.support

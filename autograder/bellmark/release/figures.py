@@ -9,9 +9,9 @@ from pathlib import Path
 
 from bellmark.course import Course
 from bellmark.errors import UserError
-from bellmark.parallel import usable_cores
 from bellmark.release.cache import cached
 from bellmark.release.sources import Files, digest, support_files
+from bellmark.startup import usable_cores
 
 
 def make_figures(course: Course, names: list[str]) -> tuple[Files, Files]:

@@ -195,6 +195,16 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
+    @property
+    def can_be_shared(self) -> bool:
+        """Without Landlock, workers that ran side by side could pass files to each other."""
+        return sys.platform == "linux" and self._plan.stray_uid is None
+
+    def share(self) -> None:
+        """Lets a process that was forked from the grader use the sandbox at the same time."""
+        assert isinstance(self._launcher, Zygote)
+        self._launcher.change_to_twin()
+
     @staticmethod
     def _guards(stack: ExitStack) -> tuple[int | None, int]:
         """The user id that workers take, if any, and the kernel's Landlock version."""

@@ -131,6 +131,13 @@ class Zygote:
     def libraries(self) -> list[str]:
         return list(self._ask("list libraries"))
 
+    def change_to_twin(self) -> None:
+        """For a process forked from the grader: leaves this zygote for a copy of it."""
+        ours, theirs = socket.socketpair()
+        with theirs, self._control, self._replies:
+            self._tell(f"twin twin-{os.getpid()}", [theirs.fileno()])
+        self._control, self._replies = ours, ours.makefile("rb")
+
     def close(self) -> None:
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_WR)

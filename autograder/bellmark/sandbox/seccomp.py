@@ -98,7 +98,9 @@ class Filter:
     def __init__(self) -> None:
         self._program = _build()
         self._buffer = ctypes.create_string_buffer(self._program)
-        self._sock_fprog = struct.pack("HP", len(self._program) // 8, ctypes.addressof(self._buffer))
+        self._sock_fprog = struct.pack(
+            "HP", len(self._program) // 8, ctypes.addressof(self._buffer)
+        )
 
     def install(self) -> None:
         own_pid = struct.pack("I", os.getpid())

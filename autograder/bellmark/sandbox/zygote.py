@@ -9,13 +9,18 @@ import select
 import signal
 import socket
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
 from bellmark.errors import UserError
 from bellmark.sandbox import scratch, where
 from bellmark.sandbox.interpreter import Interpreter
 from bellmark.sandbox.plan import COMMAND_BYTES, REFUSED, Plan
+
+if TYPE_CHECKING:
+    from bellmark.sandbox.child import Embryo
 
 _GRADER = os.getppid()
 
@@ -29,34 +34,30 @@ def serve() -> None:
     """Takes commands on standard input until the grader hangs up or dies, then cleans up."""
     plan = _read_plan()
     os.unlink("plan")
-    workers: dict[str, int] = {}
     status = 0
     try:
-        _obey(plan, workers)
+        gc.disable()
+        interpreter = Interpreter(plan)
+        from bellmark.sandbox.child import Embryo
+
+        scratch.sweep(plan.stray_uid)
+        _obey(interpreter, Embryo(interpreter), _GRADER)
     except UserError as error:
         print(error, file=sys.stderr)
         status = REFUSED
     except BaseException:
         sys.excepthook(*sys.exc_info())
         status = 1
-    for name in list(workers):
-        _end(plan, name, workers.pop(name))
     if not status or os.getppid() != _GRADER:  # after a failure, a living grader does it
         scratch.remove(plan.home)
     sys.stderr.flush()
     where.exit_now(status)
 
 
-def _obey(plan: Plan, workers: dict[str, int]) -> None:
-    gc.disable()
-    interpreter = Interpreter(plan)
-    from bellmark.sandbox.child import Embryo
-
-    scratch.sweep(plan.stray_uid)
-    embryo = Embryo(interpreter)
-    control = socket.socket(fileno=0)
+def _commands(control: socket.socket, parent: int) -> Iterator[tuple[str, str, list[int]]]:
+    """Each command, what it is about, and the descriptors that came with it."""
     # A process forked from the grader may hold its end open, so a hang-up is not enough.
-    while os.getppid() == _GRADER:
+    while os.getppid() == parent:
         if not select.select([control], [], [], 1)[0]:
             continue
         try:
@@ -66,24 +67,46 @@ def _obey(plan: Plan, workers: dict[str, int]) -> None:
         if not data:
             return
         command, name = data.decode("ascii").split()
-        if command == "fork":
-            parent = os.getpid()
-            workers[name] = os.fork()
-            if not workers[name]:
-                embryo.live(descriptors, parent)
-            for descriptor in descriptors:
-                os.close(descriptor)
-        elif command == "import":
-            with suppress(Exception):  # the student's own import will report it
-                importlib.import_module(name)
-            gc.collect()
-            embryo.refresh()
-        elif command == "list":
-            _reply(control, interpreter.readable)
-        else:
-            status = _end(plan, name, workers.pop(name))
-            if command == "wait":
-                _reply(control, status)
+        yield command, name, descriptors
+        for descriptor in descriptors:
+            os.close(descriptor)
+
+
+def _obey(interpreter: Interpreter, embryo: "Embryo", parent: int) -> None:
+    control, own_pid = socket.socket(fileno=0), os.getpid()
+    children: dict[str, int] = {}
+    try:
+        for command, name, descriptors in _commands(control, parent):
+            if command in ("fork", "twin"):
+                children[name] = os.fork()
+                if not children[name] and command == "fork":
+                    embryo.live(descriptors, own_pid)
+                if not children[name]:
+                    _be_twin(interpreter, embryo, descriptors[0], own_pid)
+            elif command == "import":
+                with suppress(Exception):  # the student's own import will report it
+                    importlib.import_module(name)
+                gc.collect()
+                embryo.refresh()
+            elif command == "list":
+                _reply(control, interpreter.readable)
+            else:
+                status = _end(interpreter.plan, name, children.pop(name))
+                if command == "wait":
+                    _reply(control, status)
+    finally:
+        for name, pid in children.items():
+            _end(interpreter.plan, name, pid)
+
+
+def _be_twin(interpreter: Interpreter, embryo: "Embryo", control: int, parent: int) -> NoReturn:
+    """A second zygote, with a connection of its own."""
+    try:
+        os.dup2(control, 0)
+        os.close(control)
+        _obey(interpreter, embryo, parent)
+    finally:
+        where.exit_now(0)
 
 
 def _reply(control: socket.socket, value: object) -> None:
