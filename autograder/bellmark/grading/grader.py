@@ -133,9 +133,9 @@ class Grader:
         own = [f"{part.name}.py" for part in self.manifest.parts]
         problems = {name: text for name, text in found.items() if name in own}
         shown = [v.failure for v in verdicts if v.failure and v.check.visibility == "visible"]
+        wanted = {failure.unwritten for failure in shown}
         for name in self.manifest.files:
-            wanted = any(f.kind == "not started" and f.headline.endswith(name) for f in shown)
-            if name not in own and wanted and files[name] == self.stubs[name]:
+            if name not in own and name in wanted and files[name] == self.stubs[name]:
                 advice = (
                     f"Your code needs {name} from earlier homework. Add yours and submit again."
                 )

@@ -28,6 +28,7 @@ class Failure(Exception):
         self.headline = headline
         self.kind = kind
         self.details = details
+        self.unwritten = ""  # if not started, the file that holds the stub
 
     def lines(self) -> list[str]:
         headline = _wrap(self.headline, WIDTH, 3)

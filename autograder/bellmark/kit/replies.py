@@ -52,7 +52,9 @@ def error_failure(error: Any, call: str) -> Failure:
         headline = f"not started: {text or function} in {file}"
         if file.startswith("earlier/"):
             headline += f". Copy your own {file.removeprefix('earlier/')} into this folder."
-        return Failure(headline, "not started")
+        failure = Failure(headline, "not started")
+        failure.unwritten = file
+        return failure
     details = {}
     if file:
         inside = f", in {function}" if function not in ("", "<module>") else ""
