@@ -6,12 +6,13 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 
-from bellmark.sandbox import Stopped, watch
+from bellmark.sandbox import Stopped, landlock, watch
 
 SOURCE = b"""\
 import random, time, traceback
@@ -254,3 +255,25 @@ def test_without_fork_each_worker_is_a_new_interpreter(make_sandbox, monkeypatch
         with loaded.worker(0.1) as worker, pytest.raises(Stopped) as stop:
             worker.run(["work.burn", 20], None)
     assert (stop.value.kind, stop.value.where) == ("time", "work.py, line 20, in burn")
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not landlock.abi(), reason="needs Landlock")
+def test_a_worker_can_open_no_other_workers_folder(sandbox):
+    files = {"work.py": SOURCE}
+    with (
+        sandbox.submission(files) as one,
+        sandbox.submission(files) as other,
+        one.worker(10) as worker,
+        other.worker(10),
+    ):
+        own = Path(worker.run(["os.getcwd"], None))
+        folders = list(own.parent.glob("scratch-*"))  # the two workers' and their spares'
+        assert len(folders) == 4
+        assert [f for f in folders if worker.run(["os.listdir", str(f)], None) == []] == [own]
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="needs root")
+def test_without_landlock_workers_do_not_run_side_by_side(make_sandbox, monkeypatch):
+    monkeypatch.setattr(landlock, "abi", lambda: 0)
+    with make_sandbox() as guarded_by_user_alone:
+        assert not guarded_by_user_alone.can_be_shared

@@ -33,6 +33,10 @@ ENVIRONMENT = {
     "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
 }
 INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT")  # an interpreter may not start without them
+# The zygote has no threads, so what libraries do after a fork would only cost each worker time.
+NO_FORK_HOOKS = "import os; os.register_at_fork = lambda **hooks: None"
+SERVE = f"{NO_FORK_HOOKS}; from bellmark.sandbox import zygote; zygote.serve()"
+SERVE_ONCE = "from bellmark.sandbox import zygote; zygote.serve_once()"
 
 
 class Launcher(Protocol):
@@ -50,22 +54,14 @@ class Launcher(Protocol):
     def close(self) -> None: ...
 
 
-def _python(
-    plan: Plan, entry: str, stdin: int, stdout: int, stderr: int
-) -> subprocess.Popen[bytes]:
+def _python(plan: Plan, code: str, stdin: int, stdout: int, stderr: int) -> subprocess.Popen[bytes]:
     environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
     environment |= ENVIRONMENT | {"HOME": plan.home, "USERPROFILE": plan.home}
     if site.ENABLE_USER_SITE:
         environment["PYTHONUSERBASE"] = site.getuserbase()
     engine = str(Path(__file__).resolve().parents[2])
-    code = (
-        f"import os, sys; sys.path[0] = {engine!r}; "
-        # What libraries do after a fork matters only if there are threads, and costs a tenth.
-        "os.register_at_fork = lambda **hooks: None; "
-        f"import bellmark.sandbox.zygote as z; z.{entry}()"
-    )
     return subprocess.Popen(
-        [sys.executable, "-c", code],
+        [sys.executable, "-c", f"import sys; sys.path[0] = {engine!r}; {code}"],
         stdin=stdin,
         stdout=stdout,
         stderr=stderr,
@@ -83,7 +79,7 @@ class Zygote:
         Path(plan.home, "plan").write_bytes(pickle.dumps(plan))
         with theirs:
             self._process = _python(
-                plan, "serve", theirs.fileno(), subprocess.DEVNULL, self._log.fileno()
+                plan, SERVE, theirs.fileno(), subprocess.DEVNULL, self._log.fileno()
             )
 
     def _tell(self, command: str, descriptors: Sequence[int] = ()) -> None:
@@ -156,7 +152,7 @@ class Spawner:
         Path(plan.home, "plan").write_bytes(pickle.dumps(plan))
 
     def launch(self, name: str, streams: Sequence[socket.socket], ruleset: int | None) -> None:
-        process = _python(self._plan, "serve_once", *[subprocess.PIPE] * 3)
+        process = _python(self._plan, SERVE_ONCE, *[subprocess.PIPE] * 3)
         assert process.stdin and process.stdout and process.stderr
         _relay(streams[0], process.stdin, inward=True)
         _relay(streams[1], process.stdout, inward=False)
