@@ -10,7 +10,7 @@ import pytest
 from bellmark.grading.grader import Grader
 from bellmark.kit.judge import Judge
 from bellmark.release.sources import write_files
-from bellmark.sandbox import landlock
+from bellmark.sandbox import Worker, landlock
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux" or not landlock.abi(), reason="needs Landlock"),
@@ -63,6 +63,18 @@ def test_each_check_runs_once_and_the_visible_ones_first(shared, small_reference
     )
 
 
-def test_a_partner_that_dies_costs_nothing(shared, grade, small_bundle, small_reference):
-    results, _ = shared(small_reference, in_partner=lambda: os._exit(1))
+def die():
+    os._exit(1)
+
+
+def lose_the_zygote():
+    def broken(*_):
+        raise RuntimeError("The sandbox's zygote ended.")
+
+    Worker.run = broken  # in the partner's process alone
+
+
+@pytest.mark.parametrize("mishap", [die, lose_the_zygote])
+def test_a_partners_mishap_costs_nothing(shared, grade, small_bundle, small_reference, mishap):
+    results, _ = shared(small_reference, in_partner=mishap)
     assert results == grade(small_bundle, small_reference)

@@ -277,3 +277,23 @@ def test_without_landlock_workers_do_not_run_side_by_side(make_sandbox, monkeypa
     monkeypatch.setattr(landlock, "abi", lambda: 0)
     with make_sandbox() as guarded_by_user_alone:
         assert not guarded_by_user_alone.can_be_shared
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_without_isolation_a_workers_own_fork_is_an_ordinary_one(make_sandbox):
+    source = b"""\
+import os, random
+def draws():
+    reader, writer = os.pipe()
+    if not os.fork():
+        os.write(writer, repr(random.random()).encode())
+        os._exit(0)
+    return [float(os.read(reader, 100)), random.random()]
+"""
+    with (
+        make_sandbox(isolation=False) as sandbox,
+        sandbox.submission({"work.py": source}) as loaded,
+        loaded.worker(10) as worker,
+    ):
+        theirs, own = worker.run(["work.draws"], None)
+    assert theirs != own

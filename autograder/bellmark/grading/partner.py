@@ -1,7 +1,8 @@
 """A second process that shares the checks of one grade, where there is a core to spare.
 
 The two take checks from one queue, and make only the first attempt at each. The grader's judge
-then goes through them in order as it always does, so the results are the same with no partner.
+then goes through them in order as it always does, so a partner changes no result, except that a
+very slow submission gets further within its total time.
 """
 
 import os
@@ -34,11 +35,11 @@ class Partner:
         places = [judge.manifest.checks.index(check) for check in checks]
         self._tickets.sendall(b"".join(map(TICKET.pack, places)))
         attempts = list(_attempts(judge, self._queue, socket.MSG_DONTWAIT))
-        # If the partner has died, the judge will run for itself whatever is missing.
         with suppress(EOFError, pickle.UnpicklingError):
             while len(attempts) < len(checks):
                 attempts.append(pickle.load(self._reports))
-        made = [attempt for attempt in attempts if attempt]
+        # The judge runs for itself whatever is missing, as when the partner or its zygote has died.
+        made = [attempt for attempt in attempts if attempt and not attempt.verdict.traceback]
         judge.attempts_ahead |= {attempt.verdict.check.id: attempt for attempt in made}
         self._stopped = len(made) < len(checks) or any(attempt.hung for attempt in made)
 

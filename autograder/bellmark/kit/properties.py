@@ -6,7 +6,7 @@ from typing import Any
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
-from hypothesis.internal.conjecture import providers
+from hypothesis.internal.conjecture import junkdrawer, providers
 
 from bellmark.kit.failure import Failure
 from bellmark.kit.student import Student
@@ -15,6 +15,8 @@ SHRINK_CALLS = 80
 
 # Hypothesis would mix in constants from whichever local modules happen to be imported.
 providers._get_local_constants = lambda: providers._local_constants
+# It would also time every garbage collection, in a callback that swallows Ctrl-C.
+junkdrawer._gc_initialized = True
 
 
 class _Halt(BaseException):

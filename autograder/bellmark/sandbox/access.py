@@ -25,13 +25,13 @@ SCRATCH_RIGHTS = landlock.READ | landlock.WRITE
 
 
 def shared_rules(
-    submission: str, libraries: Sequence[str], secrets: Sequence[str]
+    submission: str, import_folders: Sequence[str], secrets: Sequence[str]
 ) -> Iterator[tuple[str, int]]:
     """Every rule but the one for a worker's own scratch folder."""
     yield os.devnull, landlock.READ_FILE | landlock.WRITE_FILE
     yield submission, landlock.READ
     system = {os.path.realpath(path) for path in SYSTEM_FILES if os.path.exists(path)}
-    for root in (*libraries, *sorted(system)):
+    for root in (*import_folders, *sorted(system)):
         yield from _all_but(root, secrets)
 
 

@@ -1,4 +1,4 @@
-"""The life of a worker. Student code shares this process, so nothing here is a guard.
+"""The life of a worker. Student code shares this process, so only what `confine` does binds it.
 
 After a fork, every page of memory that is touched must be copied, and that is most of what a
 worker costs. So whatever is the same for all workers is done beforehand, in `Embryo`.
@@ -9,6 +9,8 @@ import gc
 import os
 import pickle
 import random
+import socket
+import subprocess
 import sys
 import tempfile
 import time
@@ -27,10 +29,10 @@ from bellmark.sandbox.limits import MAX_MESSAGE_BYTES
 from bellmark.sandbox.plan import ASK, HEADER, READY, RESULT, Setup
 
 SEED = 0
-# By audit event. The kernel refuses these anyway, but says only "Operation not permitted".
-REFUSALS = {
-    **dict.fromkeys(("os.fork", "os.system", "subprocess.Popen"), "start other processes"),
-    **dict.fromkeys(("socket.getaddrinfo", "socket.__new__"), "use the network"),
+# The kernel refuses these anyway, but says only "Operation not permitted".
+EXPLAINED = {
+    "start other processes": [(os, "fork"), (os, "system"), (subprocess.Popen, "_execute_child")],
+    "use the network": [(socket, "getaddrinfo"), (socket.socket, "__init__")],
 }
 
 
@@ -40,11 +42,6 @@ def refuse_breakpoint(*_: object, **__: object) -> NoReturn:
 
 def refuse_input(*_: object) -> NoReturn:
     raise EOFError("input() has nobody to ask during grading. Remove it and submit again.")
-
-
-def explain_refusal(event: str, _: object) -> None:
-    if event in REFUSALS:
-        raise PermissionError(f"Your code may not {REFUSALS[event]} during grading.")
 
 
 class Link:
@@ -90,13 +87,25 @@ class Embryo:
         self._guards = Guards(interpreter.plan)
         self._link = Link()
         where.prepare(self._link.trace)
-        os.umask(0o077)
         sys.argv[:] = [""]
         builtins.input = refuse_input
+        self._admitted = False
+        if interpreter.plan.isolation:
+            for deed, functions in EXPLAINED.items():
+                for owner, name in functions:
+                    setattr(owner, name, self._refusing(getattr(owner, name), deed))
         self.refresh()
 
+    def _refusing(self, function: Callable[..., object], deed: str) -> Callable[..., object]:
+        def unless_admitted(*args: object, **kwargs: object) -> object:
+            if self._admitted:
+                raise PermissionError(f"Your code may not {deed} during grading.")
+            return function(*args, **kwargs)
+
+        return unless_admitted
+
     def refresh(self) -> None:
-        """Takes account of whatever has been imported since."""
+        """The steps that a later import would outdate."""
         # There is no screen, so `matplotlib.use("TkAgg")` would fail a file that works at home.
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             switch = vars(pyplot).setdefault("_switch_backend", pyplot.switch_backend)
@@ -128,6 +137,7 @@ class Embryo:
             where.exit_now(1)
 
     def _move_in(self, setup: Setup) -> str:
+        os.umask(0o077)
         os.chdir(setup.scratch)
         home = tempfile.tempdir = self._interpreter.reachable(setup.scratch)
         os.environ["HOME"] = os.environ["TMPDIR"] = home
@@ -146,8 +156,7 @@ class Embryo:
         for name in setup.modules:
             if name not in self._interpreter.preloaded:
                 sys.modules.pop(name, None)
-        if self._interpreter.plan.isolation:
-            sys.addaudithook(explain_refusal)
+        self._admitted = True
         return self._interpreter.handler
 
 

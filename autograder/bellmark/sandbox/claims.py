@@ -3,13 +3,13 @@
 A claim is a name in the abstract socket namespace: it needs no file, and ends with its holder.
 """
 
-import ctypes
 import os
 import socket
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from bellmark.sandbox.landlock import libc
 from bellmark.sandbox.limits import cannot_isolate
 
 UIDS = range(60578, 61184)  # a range that neither distributions nor systemd give out
@@ -50,7 +50,7 @@ def one_core() -> Iterator[int | None]:
         yield None
         return
     allowed = os.sched_getaffinity(0)
-    current = ctypes.CDLL(None).sched_getcpu()
+    current = libc().sched_getcpu()
     cores = sorted(allowed, key=lambda core: core != current)
     seats = ((f"seat-{seat}-core", core) for seat in range(GRADERS_PER_CORE) for core in cores)
     with _first_free(seats) as core:

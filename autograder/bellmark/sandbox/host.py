@@ -1,6 +1,7 @@
 """A sandbox serves submissions in turn, and a submission gets a fresh worker for each check."""
 
 import os
+import pickle
 import site
 import sys
 import tempfile
@@ -22,7 +23,7 @@ def _installed_courses() -> list[Path]:
     """A wheel carries the solutions. One may be installed here, or in the underlying Python."""
     folders = [str(Path(__file__).parents[2]), *site.getsitepackages([sys.base_prefix])]
     courses = [Path(folder, "bellmark", "bundled") for folder in folders]
-    return [course for course in courses if course.exists()]  # each costs every worker time
+    return [course for course in courses if course.exists()]
 
 
 def _unguessable(home: str, kind: str) -> str:
@@ -87,10 +88,10 @@ class Loaded:
         scratch.publish(self._folder)
 
     def _draw_up_rules(self) -> None:
-        libraries = self._launcher.libraries()
+        folders = self._launcher.import_folders()
         try:
             self._ruleset = landlock.Ruleset(self._plan.landlock)
-            for rule in access.shared_rules(self._folder, libraries, self._secrets):
+            for rule in access.shared_rules(self._folder, folders, self._secrets):
                 self._ruleset.allow(*rule)
         except OSError as error:
             raise cannot_isolate(f"a worker could not be confined ({error})") from None
@@ -187,6 +188,7 @@ class Sandbox:
                 uid,
                 abi,
             )
+            Path(home, "plan").write_bytes(pickle.dumps(self._plan))
             self._launcher: Launcher = (Zygote if hasattr(os, "fork") else Spawner)(self._plan)
             stack.callback(self._launcher.close)
             self._stack = stack.pop_all()
@@ -203,7 +205,7 @@ class Sandbox:
     def share(self) -> None:
         """Lets a process that was forked from the grader use the sandbox at the same time."""
         assert isinstance(self._launcher, Zygote)
-        self._launcher.change_to_twin()
+        self._launcher.change_to_copy()
 
     @staticmethod
     def _guards(stack: ExitStack) -> tuple[int | None, int]:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pickle
 import site
 import socket
 import subprocess
@@ -33,9 +32,10 @@ ENVIRONMENT = {
     "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
 }
 INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT")  # an interpreter may not start without them
-# The zygote has no threads, so what libraries do after a fork would only cost each worker time.
-NO_FORK_HOOKS = "import os; os.register_at_fork = lambda **hooks: None"
-SERVE = f"{NO_FORK_HOOKS}; from bellmark.sandbox import zygote; zygote.serve()"
+# What libraries do after a fork only costs time: the zygote has no threads, and isolated workers
+# cannot fork.
+NO_FORK_HOOKS = "import os; os.register_at_fork = lambda **hooks: None; "
+SERVE = "from bellmark.sandbox import zygote; zygote.serve()"
 SERVE_ONCE = "from bellmark.sandbox import zygote; zygote.serve_once()"
 
 
@@ -48,8 +48,8 @@ class Launcher(Protocol):
 
     def preload(self, module: str) -> None: ...
 
-    def libraries(self) -> list[str]:
-        """The folders that workers import from."""
+    def import_folders(self) -> list[str]:
+        """Where workers find the libraries and the support code."""
 
     def close(self) -> None: ...
 
@@ -76,10 +76,10 @@ class Zygote:
         self._control, theirs = socket.socketpair()
         self._replies = self._control.makefile("rb")
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        Path(plan.home, "plan").write_bytes(pickle.dumps(plan))
+        code = NO_FORK_HOOKS * plan.isolation + SERVE
         with theirs:
             self._process = _python(
-                plan, SERVE, theirs.fileno(), subprocess.DEVNULL, self._log.fileno()
+                plan, code, theirs.fileno(), subprocess.DEVNULL, self._log.fileno()
             )
 
     def _tell(self, command: str, descriptors: Sequence[int] = ()) -> None:
@@ -124,14 +124,14 @@ class Zygote:
     def preload(self, module: str) -> None:
         self._tell(f"import {module}")
 
-    def libraries(self) -> list[str]:
-        return list(self._ask("list libraries"))
+    def import_folders(self) -> list[str]:
+        return list(self._ask("list folders"))
 
-    def change_to_twin(self) -> None:
+    def change_to_copy(self) -> None:
         """For a process forked from the grader: leaves this zygote for a copy of it."""
         ours, theirs = socket.socketpair()
         with theirs, self._control, self._replies:
-            self._tell(f"twin twin-{os.getpid()}", [theirs.fileno()])
+            self._tell(f"copy zygote-{os.getpid()}", [theirs.fileno()])
         self._control, self._replies = ours, ours.makefile("rb")
 
     def close(self) -> None:
@@ -149,7 +149,6 @@ class Spawner:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._workers: dict[str, tuple[subprocess.Popen[bytes], threading.Thread]] = {}
-        Path(plan.home, "plan").write_bytes(pickle.dumps(plan))
 
     def launch(self, name: str, streams: Sequence[socket.socket], ruleset: int | None) -> None:
         process = _python(self._plan, SERVE_ONCE, *[subprocess.PIPE] * 3)
@@ -169,7 +168,7 @@ class Spawner:
     def preload(self, module: str) -> None:
         """There is no process to share an import."""
 
-    def libraries(self) -> list[str]:
+    def import_folders(self) -> list[str]:
         raise NotImplementedError("only Landlock needs them, and Linux has fork")
 
     def close(self) -> None:

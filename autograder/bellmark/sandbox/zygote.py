@@ -77,12 +77,12 @@ def _obey(interpreter: Interpreter, embryo: "Embryo", parent: int) -> None:
     children: dict[str, int] = {}
     try:
         for command, name, descriptors in _commands(control, parent):
-            if command in ("fork", "twin"):
+            if command in ("fork", "copy"):
                 children[name] = os.fork()
                 if not children[name] and command == "fork":
                     embryo.live(descriptors, own_pid)
                 if not children[name]:
-                    _be_twin(interpreter, embryo, descriptors[0], own_pid)
+                    _be_copy(interpreter, embryo, descriptors[0], own_pid)
             elif command == "import":
                 with suppress(Exception):  # the student's own import will report it
                     importlib.import_module(name)
@@ -90,7 +90,7 @@ def _obey(interpreter: Interpreter, embryo: "Embryo", parent: int) -> None:
                 embryo.refresh()
             elif command == "list":
                 _reply(control, interpreter.readable)
-            else:
+            else:  # end or wait
                 status = _end(interpreter.plan, name, children.pop(name))
                 if command == "wait":
                     _reply(control, status)
@@ -99,7 +99,7 @@ def _obey(interpreter: Interpreter, embryo: "Embryo", parent: int) -> None:
             _end(interpreter.plan, name, pid)
 
 
-def _be_twin(interpreter: Interpreter, embryo: "Embryo", control: int, parent: int) -> NoReturn:
+def _be_copy(interpreter: Interpreter, embryo: "Embryo", control: int, parent: int) -> NoReturn:
     """A second zygote, with a connection of its own."""
     try:
         os.dup2(control, 0)
