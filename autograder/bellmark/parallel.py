@@ -66,7 +66,10 @@ def current_grader() -> Grader:
     """
     if _process.grader is None:
         from bellmark.grading.grader import Grader
+        from bellmark.sandbox.claims import one_core
 
+        # The other cores are busy too, so the zygote is quicker if it inherits this one.
+        _process.resources.enter_context(one_core())
         grader = Grader(_process.bundle, isolation=_process.isolation, secrets=_process.secrets)
         _process.grader = _process.resources.enter_context(grader)
     return _process.grader
