@@ -135,6 +135,9 @@ def other_commands(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
     release = Command([BELLMARK, "release", "--out", peers.work / "dist"], env=cache)
     yield f"release, first time: {once(release)}"
     yield f"release, again: {once(release)}"
+    first = grade(placed(REFERENCE, peers.work / "correct"))
+    other_cache = {"XDG_CACHE_HOME": str(peers.work / "other-cache")}
+    yield f"grade hw1, first time: {once(Command(first.words, env=other_cache))}"
     for name in COURSE.assignment_names():
         files = COURSE.solution(COURSE.assignment(name), "reference/other_solutions/plain_python")
         folder = placed(files, peers.work / name)
