@@ -297,3 +297,13 @@ def draws():
     ):
         theirs, own = worker.run(["work.draws"], None)
     assert theirs != own
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_the_zygote_writes_bytecode_with_the_users_own_umask(fresh):
+    def umask(pid):
+        return Path(f"/proc/{pid}/status").read_bytes().partition(b"Umask:")[2].split()[0]
+
+    with fresh() as run:
+        assert umask(run("os.getppid")) == umask("self")
+        assert umask(run("os.getpid")) == b"0077"
