@@ -86,6 +86,9 @@ def whole_class(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
         marked = {name: source + f"\nSTUDENT = {k}\n".encode() for name, source in files.items()}
         submissions.append(placed(marked, export / f"student-{k}"))
     ours = once(Command([BELLMARK, "grade-class", "hw1", export, "--out", out]))
+    scores = [read_json(path)["score"] for path in out.glob("results/*/results.json")]
+    if len(scores) != len(submissions) or scores.count(100) != 2 * len(submissions) // 3:
+        raise SystemExit(f"Exactly the correct submissions should have scored 100: {scores}")
     yield f"{len(submissions)} submissions: {ours}"
     if not options.no_class_peer:
         commands = [peers.pytest(submission, may_fail=True) for submission in submissions]
