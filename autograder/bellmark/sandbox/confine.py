@@ -22,14 +22,13 @@ class Guards:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self.measure()
         if sys.platform == "linux" and plan.isolation:
             self._filter = seccomp.Filter()
             seccomp.prctl(seccomp.PR_SET_NO_NEW_PRIVS, 1)  # workers inherit it
             landlock.abi()  # looks the C function up, once for all
 
     def measure(self) -> None:
-        """The limit on memory is on top of what this process holds now."""
+        """Call this last before a fork: the limit on memory is on top of what is held now."""
         self._limits = list(_resource_limits(self._plan))
 
     def put_up(self, rulesets: Sequence[int], parent: int) -> None:

@@ -77,10 +77,12 @@ def _obey(interpreter: Interpreter, embryo: "Embryo", parent: int) -> None:
     children: dict[str, int] = {}
     try:
         for command, name, descriptors in _commands(control, parent):
-            if command in ("fork", "copy"):
+            if command == "fork":
                 children[name] = os.fork()
-                if not children[name] and command == "fork":
+                if not children[name]:
                     embryo.live(descriptors, own_pid)
+            elif command == "copy":
+                children[name] = os.fork()
                 if not children[name]:
                     _be_copy(interpreter, embryo, descriptors[0], own_pid)
             elif command == "import":
