@@ -123,7 +123,7 @@ def test_every_step_is_legal(
     mdp = random_mdp(4, n_actions, seed=random.getrandbits(32), terminal_chance=0.15, time_limit=5)
     vectors = np.array([awkward_features(student, n_features) for _ in range(mdp.shape[0])])
     start = {"features": layouts.features(vectors), "weights": table(random, size)}
-    world = sampled(mdp, 4, random)
+    world = sampled(mdp, 4, random, secret=False)
     expect_legal_run(AGENT.play(student, world, start, alpha=alpha, gamma=gamma, epsilon=epsilon))
 
 

@@ -26,7 +26,7 @@ def generated_run(
     """A run on a random MDP, with self-loops, both ways to end, and at times NumPy's types."""
     random = student.random
     mdp = random_mdp(*shape, seed=random.getrandbits(32), terminal_chance=0.15, time_limit=5)
-    world = sampled(mdp, episodes, random)
+    world = sampled(mdp, episodes, random, secret=False)
     arena = Arena(world, table(random, shape), state_type=random.choice((int, np.int64)))
     return agent.play_in(student, arena, **settings)
 

@@ -146,7 +146,7 @@ def test_convergence(student: Student) -> None:
     gamma, theta = 0.6, 0.01
     mdp = marshmallows(random_starts=True)
     chosen = {"planning_steps": 5000, "theta": theta, "gamma": gamma, "epsilon": 1.0}
-    world = sampled(mdp, 12, student.random)
+    world = sampled(mdp, 12, student.random, secret=False)
     arena = SWEEPING.play(student, world, table(student.random, mdp.shape), **chosen)
     counts: legal.Counts = {}
     for step in arena.steps:

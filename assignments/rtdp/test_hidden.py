@@ -116,7 +116,7 @@ def test_stays_optimistic(student: Student, shape: tuple[int, int], gamma: float
     mdp = random_mdp(*shape, seed=student.random.getrandbits(32), time_limit=5)
     q = np.full(shape, 6 / (1 - gamma))  # no reward is above 5
     best = optimal_q(mdp.model, q, gamma)
-    arena = RTDP.play(student, sampled(mdp, 6, student.random), q, gamma=gamma, epsilon=0.0)
+    arena = RTDP.play(student, sampled(mdp, 6, student.random, secret=False), q, gamma=gamma, epsilon=0.0)
     for step in arena.steps:
         pair = step.s, step.a
         if not best[pair] - 1e-9 <= q[pair] < arena.first_q[pair]:

@@ -76,7 +76,7 @@ def check_marshmallows(student: Student, agent: Agent, **settings: Any) -> None:
     mdp = timed_marshmallows()
     q = mild_table(student.random, mdp.shape) + 40
     q[-6:] = 0
-    world = sampled(mdp, 3, student.random, both_flags=True)
+    world = sampled(mdp, 3, student.random, both_flags=True, secret=False)
     arena = agent.play(student, world, q, **varied(student, agent), **settings, epsilon=0.0)
     expect_reference_run(student, agent, arena)
 

@@ -11,7 +11,7 @@ from bellmark.kit.failure import Failure
 from bellmark.kit.student import Enough, Hosted, Student
 from bellmark.kit.values import TOLERANCE, as_index, show
 from rl_lab import QTable
-from rl_lab.remote import RemoteEnv, Script
+from rl_lab.remote import DrawnScript, RemoteEnv, Script
 
 from .layouts import ONE_TABLE, Layout
 from .worlds import Move, World
@@ -62,16 +62,20 @@ class Arena(Hosted):
     _t: int = 0
 
     def __post_init__(self) -> None:
-        self.first_q = self.q.copy()
+        self.first_q, self._n_actions = self.q.copy(), self.q.shape[1]
 
     def __repr__(self) -> str:
         return "env"
 
     def stand_in(self) -> Callable[..., Any]:
         move = self.world.move
-        script = move if isinstance(move, Script) and self.state_type is int else None
         return partial(
-            self.env_type, self.q.shape, seed=self.space_seed, script=script, box=self.layout.box
+            self.env_type,
+            self.q.shape,
+            seed=self.space_seed,
+            script=move if isinstance(move, (Script, DrawnScript)) else None,
+            box=self.layout.box,
+            state_type=self.state_type,
         )
 
     def on_reset(self, seed: Any) -> Any:
@@ -86,23 +90,24 @@ class Arena(Hosted):
             self._state = self.world.start(self.finished)
         elif self.strict or self.calls[-9:].count(self.calls[-1]) == 9:
             raise self._broke("You reset the environment twice with no step between.")
-        return self.state_type(self._state)
+        return self._state
 
-    def on_step(self, action: Any) -> tuple[int, float, bool, bool]:
+    def on_step(self, action: Any) -> Move:
         self.calls.append("step")
-        if self._state is None:
+        s, t, episode = self._state, self._t, self.finished
+        if s is None:
             self.overran = True
             raise self._broke("You called env.step() with no episode under way.")
-        a = as_index(action, self.q.shape[1], "The action given to env.step()")
-        move = self.world.move(self.finished, self._t, self._state, a)
-        arrays = self.read_arrays()
-        self.steps.append(Step(self.finished, self._t, self._state, a, move, self.q.copy(), arrays))
+        if type(action) is not int or not 0 <= action < self._n_actions:
+            as_index(action, self._n_actions, "The action given to env.step()")  # it raises
+        move = self.world.move(episode, t, s, action)
+        arrays = {} if self.layout is ONE_TABLE else self.read_arrays()
+        self.steps.append(Step(episode, t, s, action, move, self.q.copy(), arrays))
         if move.terminated or move.truncated:
-            self.finished, self._state, self._t = self.finished + 1, None, 0
+            self.finished, self._state, self._t = episode + 1, None, 0
         else:
-            self._state, self._t = move.s_next, self._t + 1
-        flag: Any = bool if self.state_type is int else np.bool_
-        return self.state_type(move.s_next), move.r, flag(move.terminated), flag(move.truncated)
+            self._state, self._t = move.s_next, t + 1
+        return move
 
     def on_close(self) -> None:
         self.calls.append("close")

@@ -102,7 +102,7 @@ def world_of(student: Student, mdp: SolvedMDP) -> World:
         return deterministic(mdp.model, list(states) * EPISODES_PER_STATE, EPISODE_LENGTH)
     names = [[str(number) for number in range(count)] for count in mdp.q_star.shape]
     limited = MDP(mdp.model, states, names[0], names[1], EPISODE_LENGTH)
-    return sampled(limited, len(states) * EPISODES_PER_STATE, student.random)
+    return sampled(limited, len(states) * EPISODES_PER_STATE, student.random, secret=False)
 
 
 def expect_near(mdp: SolvedMDP, q: QTable, bound: float, why: str) -> None:

@@ -1,6 +1,6 @@
 """Worlds to run an agent in.
 
-A world whose `move` is a `Script` is answered beside the student's code, which is much quicker.
+A world whose `move` is a script is answered beside the student's code, which is much quicker.
 """
 
 from collections.abc import Callable, Sequence
@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from random import Random
 
 from rl_lab import MDP, Model, Outcome
-from rl_lab.mdp import pick_outcome
+from rl_lab.remote import DrawnScript, Script
 from rl_lab.remote import Move as Move
-from rl_lab.remote import Script
 
 Episode = tuple[int, Sequence[Move]]  # the first state, and what follows whatever the agent does
 
@@ -48,15 +47,17 @@ def scripted(shape: tuple[int, int], episodes: Sequence[Episode]) -> World:
     return World(len(episodes), script.start, script, model)
 
 
-def sampled(mdp: MDP, episodes: int, random: Random, *, both_flags: bool = False) -> World:
-    """The MDP's own dynamics. With `both_flags`, a step that terminates also truncates."""
-    chance = Random(random.random())  # how much is drawn here depends on the agent
+def sampled(
+    mdp: MDP, episodes: int, random: Random, *, both_flags: bool = False, secret: bool = True
+) -> World:
+    """The MDP's own dynamics. With `both_flags`, a step that terminates also truncates.
 
-    def move(episode: int, t: int, s: int, a: int) -> Move:
-        s_next, r, terminated = pick_outcome(mdp.model[s][a], chance.random())
-        return Move(s_next, r, terminated, t + 1 == mdp.time_limit or (both_flags and terminated))
-
-    return World(episodes, lambda episode: chance.choice(mdp.starts), move, mdp.model)
+    Give up `secret`, for speed, in a check that knowing the MDP would not help to pass.
+    """
+    # A generator of its own, since how much is drawn here depends on the agent.
+    script = DrawnScript(mdp, episodes, Random(random.random()), both_flags)
+    move = script.__call__ if secret else script  # only a script itself is sent
+    return World(episodes, script.start, move, mdp.model)
 
 
 def bandit(rewards: Sequence[float], episodes: int, length: int) -> World:

@@ -4,15 +4,18 @@ Each passes your calls on to the check through `ask`, so that the check can reco
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from rl_lab.mdp import Simulator, spaces
+from rl_lab.mdp import MDP, Simulator, pick_outcome, spaces
+
+NUMPY = np.generic, np.ndarray
 
 
 class Move(NamedTuple):
@@ -33,12 +36,40 @@ class Script:
 
     episodes: Sequence[tuple[int, Sequence[Move | Moves]]]
 
+    @property
+    def count(self) -> int:
+        return len(self.episodes)
+
     def start(self, episode: int) -> int:
         return self.episodes[episode][0]
 
     def __call__(self, episode: int, t: int, s: int, a: int) -> Move:
         answer = self.episodes[episode][1][t]
         return answer if isinstance(answer, Move) else answer[s][a]
+
+
+@dataclass(frozen=True)
+class DrawnScript:
+    """Episodes of an MDP, drawn as they are played. Copies that are played alike stay alike."""
+
+    mdp: MDP
+    count: int  # of episodes
+    chance: Random
+    both_flags: bool  # a step that terminates also truncates
+    _starts: dict[int, int] = field(default_factory=dict)
+    _uniforms: dict[tuple[int, int], float] = field(default_factory=dict)
+
+    def start(self, episode: int) -> int:
+        if episode not in self._starts:
+            self._starts[episode] = self.chance.choice(self.mdp.starts)
+        return self._starts[episode]
+
+    def __call__(self, episode: int, t: int, s: int, a: int) -> Move:
+        if (episode, t) not in self._uniforms:
+            self._uniforms[episode, t] = self.chance.random()
+        s_next, r, terminated = pick_outcome(self.mdp.model[s][a], self._uniforms[episode, t])
+        truncated = t + 1 == self.mdp.time_limit or (self.both_flags and terminated)
+        return Move(s_next, r, terminated, truncated)
 
 
 def observation_of(s: int) -> NDArray[np.float32]:
@@ -62,13 +93,16 @@ class RemoteEnv(gymnasium.Env[Any, int]):
         shape: tuple[int, int],
         ask: Any,
         seed: int = 0,
-        script: Script | None = None,
+        script: Script | DrawnScript | None = None,
         box: bool = False,
+        state_type: type = int,  # with one of NumPy's, the flags are NumPy's too
     ) -> None:
         self.observation_space, self.action_space = spaces(shape, seed)
         if box:
             self.observation_space = gymnasium.spaces.Box(-1, shape[0], (2,), seed=seed)
-        self._ask, self._script, self._box, self._n_actions = ask, script, box, shape[1]
+        self._ask, self._script, self._n_actions = ask, script, shape[1]
+        self._observe = observation_of if box else state_type
+        self._numpy_flags = state_type is not int
         self._episode = self._t = 0
         self._state: int | None = None  # None between episodes
 
@@ -82,17 +116,19 @@ class RemoteEnv(gymnasium.Env[Any, int]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         script = self._script
-        if script and self._state is None and self._episode < len(script.episodes):
+        if script and self._state is None and self._episode < script.count:
             self._ask.later("reset", seed)
             s = self._state = script.start(self._episode)
         else:
             s = self._ask("reset", seed)
             if not script:
                 self._state = s
-        return observation_of(s) if self._box else s, {}
+        return self._observe(s), {}
 
-    def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        is_action = isinstance(action, (int, np.integer)) and 0 <= action < self._n_actions
+    def step(self, action: Any) -> tuple[Any, float, Any, Any, dict[str, Any]]:
+        if type(action) is not int and isinstance(action, NUMPY) and not action.ndim:
+            action = action.item()
+        is_action = isinstance(action, int) and 0 <= action < self._n_actions
         if self._script and self._state is not None and is_action:
             self._ask.later("step", action)
             move = self._script(self._episode, self._t, self._state, action)
@@ -103,7 +139,9 @@ class RemoteEnv(gymnasium.Env[Any, int]):
             self._episode, self._t, self._state = self._episode + 1, 0, None
         else:
             self._t, self._state = self._t + 1, s_next
-        return observation_of(s_next) if self._box else s_next, r, terminated, truncated, {}
+        if self._numpy_flags:
+            terminated, truncated = np.bool_(terminated), np.bool_(truncated)
+        return self._observe(s_next), r, terminated, truncated, {}
 
     def close(self) -> None:
         self._ask("close")

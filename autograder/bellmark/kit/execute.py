@@ -20,8 +20,8 @@ from bellmark.kit.importer import Importer, Setup
 from bellmark.kit.values import plain, same
 
 Send = Callable[[Any], Any]  # takes a message to the check, and brings back its answer
-MOST_QUEUED_ITEMS = 1000  # about 200 messages
 MOST_QUEUED_BYTES = 2**18
+MESSAGE_BYTES = 2**9  # what each counts for, so that a loop without end is soon noticed
 
 last_error: BaseException | None = None  # for `pytest --pdb`
 _importer: Importer | None = None
@@ -77,49 +77,53 @@ class _Outbox:
     """Messages from stand-ins to the check. `HostedArguments` reads them at the other end.
 
     Several travel as one flat list. First comes, for each array argument, every state that it was
-    in, end to end. Then each message: which object, its method, the arguments and, for each
-    array, whether it had moved on to its next state.
+    in, end to end. Then each message: which object, its method, a bit for each array that had
+    moved on to its next state, and the arguments.
     """
 
     def __init__(self, arrays: list[Any], send: Send) -> None:
-        self._arrays, self._send = arrays, send
+        self._arrays, self._send = list(enumerate(arrays)), send
         self._as_sent = [array.tobytes() for array in arrays]
         self._states = [bytearray() for _ in arrays]
         self._items: list[Any] = []
-        self._full = False
+        self._size = 0  # roughly, in bytes
 
     def add(self, index: int, method: str, *args: Any) -> None:
-        if self._full or len(self._items) > MOST_QUEUED_ITEMS:
+        if self._size > MOST_QUEUED_BYTES:
             self.flush()
-        items = self._items
-        items += index, method
-        for arg in args:
-            items.append(arg if type(arg) is int and 0 <= arg < 2**31 else plain(arg))
-        for i, array in enumerate(self._arrays):
-            content = array.tobytes()
-            items.append(changed := content != self._as_sent[i])
-            if changed:
+        moved, size = 0, MESSAGE_BYTES
+        for i, array in self._arrays:
+            if (content := array.tobytes()) != self._as_sent[i]:
                 self._as_sent[i] = content
                 self._states[i] += content
-                self._full |= len(self._states[i]) > MOST_QUEUED_BYTES
+                moved, size = moved | 1 << i, size + len(content)
+        self._size += size
+        items = self._items
+        items += index, method, moved
+        for arg in args:
+            items.append(arg if type(arg) is int and 0 <= arg < 2**31 else plain(arg))
 
     def flush(self) -> Any:
         """The answer to the last message."""
-        if not self._items:
-            return None
-        pairs = zip(self._states, self._arrays, strict=True)
-        message = [np.frombuffer(states, a.dtype) if states else None for states, a in pairs]
-        message += self._items
-        self._items, self._states, self._full = [], [bytearray() for _ in self._arrays], False
-        go_on, answer = self._send(message)
+        go_on, answer = self._send(self._take())
         if not go_on:
             raise _Dismissed
         return answer
 
-    def changed_arrays(self) -> list[Any]:
-        """Each array, or None if it is as it was when last sent."""
-        pairs = zip(self._arrays, self._as_sent, strict=True)
-        return [None if array.tobytes() == sent else array for array, sent in pairs]
+    def finish(self) -> dict[str, Any]:
+        """For the reply: the messages that are left, and each array that has changed since."""
+        if self._size > MOST_QUEUED_BYTES:
+            with suppress(_Dismissed):
+                self.flush()
+        changed = [None if a.tobytes() == self._as_sent[i] else a for i, a in self._arrays]
+        return {"messages": self._take() if self._items else None, "arrays": changed}
+
+    def _take(self) -> list[Any]:
+        pairs = zip(self._states, self._arrays, strict=True)
+        states = [np.frombuffer(held, array.dtype) if held else None for held, (_, array) in pairs]
+        items, self._items, self._size = self._items, [], 0
+        self._states = [bytearray() for _ in states]
+        return states + items
 
 
 class Ask:
@@ -139,7 +143,7 @@ def execute(request: Request, send: Send, folder: str) -> dict[str, Any]:
     global last_error
     importer = _importer_for(request.setup, folder)
     outbox = _Outbox(request.arrays, send)
-    reply: dict[str, Any] = {"results": [], "changed": [], "global_draws": [], "error": None}
+    reply: dict[str, Any] = {"results": []}
     last_error = None
     sys.meta_path.insert(0, importer)
     refusals.enforce(importer.refusals)
@@ -153,11 +157,9 @@ def execute(request: Request, send: Send, folder: str) -> dict[str, Any]:
     finally:
         refusals.enforce(None)
         sys.meta_path.remove(importer)
-    with suppress(_Dismissed):
-        outbox.flush()
-    reply["arrays"] = outbox.changed_arrays()
-    reply["skipped"] = [[place, why] for place, why in importer.skipped.items()]
-    return reply
+    if importer.skipped:
+        reply["skipped"] = [[place, why] for place, why in importer.skipped.items()]
+    return reply | outbox.finish()
 
 
 def forget_student() -> None:
@@ -205,7 +207,7 @@ def _make_calls(request: Request, importer: Importer, outbox: _Outbox, reply: An
         if pickle.dumps(container) != pickled:
             changed = plain(container)
             if not same(changed, plain(pickle.loads(pickled)), tolerance=0):
-                reply["changed"].append(changed)
+                reply.setdefault("changed", []).append(changed)
 
 
 def perform(call: Call, objects: dict[str, Any], build: Callable[[Any], Any]) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -60,31 +60,39 @@ class HostedArguments:
         if type(items) is not list or len(items) < len(arrays):
             raise garbled()
         states = [_each_state(flat, array) for flat, array in zip(items, arrays, strict=False)]
-        answer, start = None, len(arrays)
-        while start < len(items):
+        bits = [(1 << i, array, states[i]) for i, array in enumerate(arrays)]
+        answer, start, end, methods = None, len(arrays), len(items), self._methods
+        while start < end:
             try:
-                method, count = self._methods[items[start], items[start + 1]]
-                first_flag = start + 2 + count
-                for i, array in enumerate(arrays):
-                    if items[first_flag + i] is True:
-                        array[...] = next(states[i])
-                arguments = items[start + 2 : first_flag]
-            except (LookupError, TypeError, StopIteration):
+                method, count = methods[items[start]][items[start + 1]]
+                if moved := items[start + 2]:
+                    for bit, array, its_states in bits:
+                        if moved & bit:
+                            array[...] = next(its_states)
+            except (LookupError, TypeError, ValueError, StopIteration):
                 raise garbled() from None
-            if len(arguments) != count:
+            start += 3 + count
+            if start > end:
                 raise garbled()
-            answer, start = method(*arguments), first_flag + len(arrays)
+            answer = method(*items[start - count : start])
         return answer
 
     @cached_property
-    def _methods(self) -> dict[tuple[int, str], tuple[Any, int]]:
+    def _methods(self) -> dict[int, dict[str, tuple[Any, int]]]:
         """By object and name, each `on_` method and how many arguments it takes."""
         return {
-            (i, name.removeprefix("on_")): (method, method.__code__.co_argcount - 1)
+            i: {
+                name.removeprefix("on_"): (method, method.__code__.co_argcount - 1)
+                for name in _on_names(type(hosted))
+                if callable(method := getattr(hosted, name))
+            }
             for i, hosted in enumerate(self.objects)
-            for name in dir(hosted)
-            if name.startswith("on_") and callable(method := getattr(hosted, name))
         }
+
+
+@cache
+def _on_names(kind: type) -> list[str]:
+    return [name for name in dir(kind) if name.startswith("on_")]
 
 
 def _each_state(flat: Any, array: Any) -> Iterator[Any]:

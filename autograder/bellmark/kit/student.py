@@ -1,7 +1,7 @@
 """`student`, the one argument of every check: its only way to the student's code."""
 
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from random import Random
@@ -53,7 +53,8 @@ class Student:
     drew_inputs: bool = False
     _random: Random | None = None
     _in_property: bool = False
-    _last: list[Call] = field(default_factory=list)
+    _last_calls: list[Call] = field(default_factory=list)
+    _arrays_before: dict[int, Any] = field(default_factory=dict)  # copies, by id
 
     def __repr__(self) -> str:
         return "student"
@@ -106,17 +107,26 @@ class Student:
         """A failure that begins with the last call and its arguments."""
         return Failure(headline, Call=describe(self._last), **details)
 
+    @property
+    def _last(self) -> list[Call]:
+        """The last calls, with their arrays as they were beforehand."""
+        return _substitute(self._last_calls, self._arrays_before)
+
     def _run(self, calls: list[Call]) -> list[Any]:
-        given = list({id(a): a for c in calls for a in (*c.args, *c.kwargs.values())}.values())
-        arrays = [a for a in given if isinstance(a, np.ndarray)]
-        containers = [a for a in given if isinstance(a, (list, dict))]
-        host = HostedArguments([a for a in given if isinstance(a, Hosted)], arrays)
-        stand_ins = {id(a): StandIn(i, a.stand_in()) for i, a in enumerate(host.objects)}
-        for argument in given[:20]:
-            _require_sendable(
-                stand_ins[id(argument)].build if id(argument) in stand_ins else argument
-            )
-        self._last = _substitute(calls, {id(array): array.copy() for array in arrays})
+        given = {id(a): a for c in calls for a in (*c.args, *c.kwargs.values())}.values()
+        arrays, containers, hosted = [], [], []
+        for argument in given:
+            if isinstance(argument, np.ndarray):
+                arrays.append(argument)
+            elif isinstance(argument, (list, dict)):
+                containers.append(argument)
+            elif isinstance(argument, Hosted):
+                hosted.append(argument)
+        stand_ins = {id(a): StandIn(i, a.stand_in()) for i, a in enumerate(hosted)}
+        if self.recording or self.probing:  # every check has been recorded before it is used
+            for argument in [*given][:20]:
+                _require_sendable(stand_ins.get(id(argument), argument))
+        self._last_calls, self._arrays_before = calls, {id(a): a.copy() for a in arrays}
         request = Request(
             _substitute(calls, stand_ins),
             arrays,
@@ -127,18 +137,18 @@ class Student:
         )
         self.calls += 1
         self.called.update(call.name for call in calls if call.module)
+        host = HostedArguments(hosted, arrays)
         return self._read(self.run(request, host), host, calls)
 
     def _read(self, reply: Any, host: HostedArguments, calls: list[Call]) -> list[Any]:
         """Nothing in the reply is trusted."""
+        if type(reply) is dict and reply.get("messages") is not None:
+            host(reply["messages"])
         if host.broke:
             raise host.broke
-        match reply:
-            case {"results": list(results), "changed": list(changed), "global_draws": list(drew)}:
-                self.changed, self.global_draws = changed, [d for d in drew if type(d) is str]
-                self._note_side_effects(reply)
-            case _:
-                raise garbled()
+        if type(reply) is not dict or type(results := reply.get("results")) is not list:
+            raise garbled()
+        self._note_side_effects(reply)
         if isinstance(host.ended, Failure):
             raise host.ended
         if host.ended:
@@ -154,8 +164,12 @@ class Student:
         return results
 
     def _note_side_effects(self, reply: dict[str, Any]) -> None:
-        skipped = reply.get("skipped")
-        for entry in skipped[:MOST_SKIPPED] if type(skipped) is list else ():
+        def listed(key: str) -> list[Any]:
+            return value if type(value := reply.get(key)) is list else []
+
+        self.changed = listed("changed")
+        self.global_draws = [name for name in listed("global_draws") if type(name) is str]
+        for entry in listed("skipped")[:MOST_SKIPPED]:
             match entry:
                 case [str(place), str(why)] if len(self.skipped) < MOST_SKIPPED:
                     self.skipped[place[:200]] = why[:300]
@@ -163,7 +177,7 @@ class Student:
             self.printed.append(f"--- {describe(self._last)[:300]}\n{reply['printed']}")
 
 
-def _seed_from(arguments: list[Any]) -> int:
+def _seed_from(arguments: Iterable[Any]) -> int:
     states = [a.bit_generator.state for a in arguments if isinstance(a, np.random.Generator)]
     return zlib.crc32(repr(states).encode()) // 2
 
@@ -172,6 +186,8 @@ def _require_sendable(value: Any, depth: int = 3) -> None:
     """A worker has none of the checks' code, so it could not rebuild what they define."""
     if isinstance(value, (int, float, str, np.ndarray)):
         return
+    if isinstance(value, StandIn):
+        value = value.build
     if str(getattr(value, "__module__", "")).partition(".")[0] == "checks":
         name = getattr(value, "__name__", type(value).__name__)
         raise TypeError(
@@ -193,7 +209,7 @@ def _substitute(calls: list[Call], by_id: dict[int, Any]) -> list[Call]:
     return [
         replace(
             call,
-            args=tuple(by_id.get(id(a), a) for a in call.args),
+            args=tuple([by_id.get(id(a), a) for a in call.args]),
             kwargs={name: by_id.get(id(a), a) for name, a in call.kwargs.items()},
         )
         for call in calls
