@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -27,13 +28,11 @@ SMALL_ALPHA = 2**-9  # after thousands of updates, an entry still shows how many
 def rows(answer: Any, fields: str, what: str) -> list[tuple[Any, ...]]:
     """`answer` as tuples, if it has these `fields`: i for an integer, n a number, b a flag."""
     allowed = {"i": (int,), "n": (int, float), "b": (bool, int)}
+    right_types = set(product(*(allowed[field] for field in fields)))
     if type(answer) is list and all(
-        type(row) is list
-        and len(row) == len(fields)
-        and all(type(x) in allowed[field] for x, field in zip(row, fields, strict=True))
-        for row in answer
+        type(row) is list and tuple(map(type, row)) in right_types for row in answer
     ):
-        return [tuple(row) for row in answer]
+        return list(map(tuple, answer))
     raise Failure(f"The result should be {what}. States are integers.", Yours=repr(answer))
 
 

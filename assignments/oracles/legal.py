@@ -15,7 +15,7 @@ Counts = dict[Pair, Counter[Sample]]
 
 def td(arena: Arena, q: QTable, pair: Pair, sample: Sample) -> None:
     alpha, gamma = arena.settings["alpha"], arena.settings["gamma"]
-    q[pair] = (1 - alpha) * q[pair] + alpha * backup(q, [(1.0, *sample)], gamma)
+    q[pair] = (1 - alpha) * q.item(pair) + alpha * backup(q, [(1.0, *sample)], gamma)
 
 
 def td_step(arena: Arena, q: QTable, step: Step) -> None:
@@ -23,7 +23,9 @@ def td_step(arena: Arena, q: QTable, step: Step) -> None:
 
 
 def count(counts: Counts, step: Step) -> None:
-    counts.setdefault((step.s, step.a), Counter())[step.move[:3]] += 1
+    if (pair := (step.s, step.a)) not in counts:
+        counts[pair] = Counter()
+    counts[pair][step.move[:3]] += 1
 
 
 def frequencies(seen: Counter[Sample]) -> list[Outcome]:

@@ -8,7 +8,10 @@ from rl_lab import Model, Outcome, QTable
 
 
 def backup(q: QTable, outcomes: Sequence[Outcome], gamma: float) -> float:
-    return float(sum(p * (r + gamma * max(q[s].tolist()) * (not end)) for p, s, r, end in outcomes))
+    total = 0.0
+    for p, s, r, end in outcomes:
+        total += p * (r + gamma * max(q[s].tolist()) * (not end))
+    return total
 
 
 def optimal_q(model: Model, start: QTable, gamma: float) -> QTable:

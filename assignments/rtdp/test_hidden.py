@@ -28,10 +28,12 @@ def back_up(arena: Arena, q: QTable, step: Step) -> None:
 def expect_loops(
     student: Student, rewards: Sequence[float], start: float, gamma: float, tolerance: float
 ) -> None:
-    values, change = [float(start)] * len(rewards), np.inf
-    while change > tolerance:
-        old, values = values, [r + gamma * v for r, v in zip(rewards, values, strict=True)]
-        change = max(abs(v - w) for v, w in zip(values, old, strict=True))
+    values, moving = [float(start)] * len(rewards), True
+    while moving:
+        moving = False
+        for s, r in enumerate(rewards):
+            old, values[s] = values[s], r + gamma * values[s]
+            moving |= abs(values[s] - old) > tolerance
     got = iterate_loops(student, rewards, start, gamma, tolerance)
     headline = "value_iteration does not stop after the right sweep."
     expect_table(student, got, np.array(values)[:, None], headline, scale=tolerance)
@@ -116,7 +118,8 @@ def test_stays_optimistic(student: Student, shape: tuple[int, int], gamma: float
     mdp = random_mdp(*shape, seed=student.random.getrandbits(32), time_limit=5)
     q = np.full(shape, 6 / (1 - gamma))  # no reward is above 5
     best = optimal_q(mdp.model, q, gamma)
-    arena = RTDP.play(student, sampled(mdp, 6, student.random, secret=False), q, gamma=gamma, epsilon=0.0)
+    world = sampled(mdp, 6, student.random, secret=False)
+    arena = RTDP.play(student, world, q, gamma=gamma, epsilon=0.0)
     for step in arena.steps:
         pair = step.s, step.a
         if not best[pair] - 1e-9 <= q[pair] < arena.first_q[pair]:

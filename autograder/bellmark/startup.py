@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from functools import cache
 
 
 def tune() -> None:
@@ -12,6 +13,12 @@ def tune() -> None:
     # Imports make many objects that live to the end: look for garbage seldom, and not at exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+
+
+@cache
+def imports_are_done() -> None:
+    """No collection need look at their objects again, and Hypothesis starts with a full one."""
+    gc.freeze()
 
 
 def usable_cores() -> int:

@@ -10,6 +10,7 @@ import signal
 import sys
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +53,12 @@ class DirectAsk:
 
 
 def _connect(arg: Any) -> Any:
-    return arg.stand_in()(DirectAsk(arg)) if isinstance(arg, Hosted) else arg
+    if not isinstance(arg, Hosted):
+        return arg
+    build = arg.stand_in()
+    if "script" in getattr(build, "keywords", ()):  # asking is as quick here, so do that alone
+        build = partial(build, script=None)
+    return build(DirectAsk(arg))
 
 
 @pytest.mark.parametrize("check", MANIFEST.checks, ids=lambda check: check.id)

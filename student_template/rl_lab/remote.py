@@ -5,7 +5,7 @@ Each passes your calls on to the check through `ask`, so that the check can reco
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
@@ -13,7 +13,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from rl_lab.mdp import MDP, Simulator, pick_outcome, spaces
+from rl_lab.mdp import MDP, Simulator, pick_outcome
 
 NUMPY = np.generic, np.ndarray
 
@@ -97,14 +97,23 @@ class RemoteEnv(gymnasium.Env[Any, int]):
         box: bool = False,
         state_type: type = int,  # with one of NumPy's, the flags are NumPy's too
     ) -> None:
-        self.observation_space, self.action_space = spaces(shape, seed)
-        if box:
-            self.observation_space = gymnasium.spaces.Box(-1, shape[0], (2,), seed=seed)
+        self._shape, self._seed, self._box = shape, seed, box
         self._ask, self._script, self._n_actions = ask, script, shape[1]
         self._observe = observation_of if box else state_type
         self._numpy_flags = state_type is not int
         self._episode = self._t = 0
         self._state: int | None = None  # None between episodes
+
+    # Made on first use: seeding a space is slow, and most code has no need of one.
+    @cached_property
+    def observation_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
+        if self._box:
+            return gymnasium.spaces.Box(-1, self._shape[0], (2,), seed=self._seed)
+        return gymnasium.spaces.Discrete(self._shape[0], seed=self._seed)
+
+    @cached_property
+    def action_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
+        return gymnasium.spaces.Discrete(self._shape[1], seed=self._seed)
 
     def __repr__(self) -> str:
         where = "between episodes" if self._state is None else f"in state {self._state}"

@@ -13,7 +13,8 @@ import pytest
 
 from bellmark.grading import grader
 from bellmark.release.sources import write_files
-from bellmark.sandbox import MachineTrouble, Worker
+from bellmark.sandbox.limits import MachineTrouble
+from bellmark.sandbox.worker import Worker
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
 

@@ -13,6 +13,7 @@ NEWER = {
     'f"{a:{b:{c}}}"': "A format nested",
     't"{x}"': "A t-string",
     "q[*state, action] += 1": "A `*` inside an index",
+    "q[s,  # the state\n  *a]": "A `*` inside an index",
     "table()[action, *state]": "A `*` inside an index",
     'f"{q[*state]}"': "A `*` inside an index",
     "def f(*args: *Ts): pass": "A `*` in an annotation",
@@ -41,7 +42,7 @@ def test_newer_syntax_is_named_with_its_line(code, construct):
     error = raised.value
     assert error.msg.startswith(construct)
     assert "the grader's, which is 3.10" in error.msg
-    assert (error.filename, error.lineno) == ("rtdp.py", 4 if "except*" in code else 3)
+    assert (error.filename, error.lineno) == ("rtdp.py", 4 if "*" in code.partition("\n")[2] else 3)
 
 
 @pytest.mark.parametrize("code", OLDER)

@@ -21,9 +21,9 @@ errors = st.none() | junk | st.lists(st.sampled_from(["", "x", "<module>"]), min
 fields = {"results": junk, "changed": junk, "error": errors, "arrays": changes}
 fields |= {"global_draws": junk, "skipped": junk}
 SETUP = Setup([], [], {}, 1, at_home=False)
-messages = junk | st.tuples(leaves, st.integers(-1, 1), st.just("step") | leaves, junk, leaves).map(
-    list
-)
+message = st.tuples(leaves, st.integers(-1, 1), st.just("step") | leaves, leaves, junk).map(list)
+messages = junk | message
+fields["messages"] = st.none() | messages
 
 
 class Counter(Hosted):
@@ -83,4 +83,4 @@ def test_a_function_defined_in_a_check_is_the_authors_error():
 
     features.__module__ = "checks.part.test_public"
     with pytest.raises(TypeError, match="features is defined in a check"):
-        Student(None, {"f": "part"}, SETUP, "seed").call("f", [features])
+        Student(None, {"f": "part"}, SETUP, "seed", recording=True).call("f", [features])

@@ -14,7 +14,9 @@ from pathlib import Path
 import pytest
 
 import bellmark
-from bellmark.sandbox import Limits, Sandbox, guards
+from bellmark.sandbox import guards
+from bellmark.sandbox.host import Sandbox
+from bellmark.sandbox.limits import Limits
 
 FIXTURES = Path(__file__).parent / "fixtures"
 NOBODY = 65534

@@ -11,11 +11,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bellmark.sandbox import Limits, Stopped
+from bellmark.sandbox.limits import Limits, Stopped
 
 SOURCE = b"""\
-import random, time, traceback
-import numpy as np
+import time, traceback
 import lab
 
 calls = 0
@@ -28,8 +27,8 @@ def count():
 def echo(value):
     return lab.ask(value)
 
-def draws():
-    return [random.random(), np.random.random(), np.random.default_rng().random(), hash("a")]
+def hashed():
+    return hash("a")
 
 def burn(seconds):
     end = time.process_time() + seconds
@@ -68,8 +67,8 @@ def fresh(sandbox):
     return start
 
 
-def test_importing_the_package_does_not_import_numpy():
-    code = "import sys, bellmark.sandbox; print({'numpy', 'psutil'} & set(sys.modules))"
+def test_importing_the_host_does_not_import_numpy():
+    code = "import sys, bellmark.sandbox.host; print({'numpy', 'psutil'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
@@ -88,14 +87,13 @@ def test_state_lasts_as_long_as_its_worker(sandbox):
                 assert [worker.run(["work.count"], None) for _ in range(2)] == [1, 2]
 
 
-def test_every_worker_makes_the_same_draws(fresh, make_sandbox):
+def test_every_worker_hashes_text_alike(fresh, make_sandbox):
     with fresh() as run:
-        first, second = run("work.draws"), run("work.draws")
-    assert [a == b for a, b in zip(first, second, strict=True)] == [False] * 3 + [True]
+        first = run("work.hashed")
     with make_sandbox() as other, other.submission({"work.py": SOURCE}) as loaded:
         for _ in range(2):
             with loaded.worker() as worker:
-                assert worker.run(["work.draws"], None) == first
+                assert worker.run(["work.hashed"], None) == first
 
 
 @pytest.mark.parametrize("error", [KeyError, EOFError])

@@ -12,7 +12,8 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from bellmark.sandbox import MachineTrouble, Stopped, watch
+from bellmark.sandbox import watch
+from bellmark.sandbox.limits import MachineTrouble, Stopped
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and tools")
 

@@ -15,8 +15,10 @@ from bellmark.kit.imports import CheckImports
 from bellmark.kit.manifest import Manifest, read_json
 from bellmark.kit.verdict import Verdict
 from bellmark.policy import apply_policy, over_limit, read_metadata
-from bellmark.sandbox import Limits, MachineTrouble, Sandbox
+from bellmark.sandbox.host import Sandbox
+from bellmark.sandbox.limits import Limits, MachineTrouble
 from bellmark.settings import read_settings
+from bellmark.startup import imports_are_done
 
 if TYPE_CHECKING:
     from bellmark.kit.runs import Runs
@@ -136,6 +138,7 @@ class Grader:
         from bellmark.grading.workers import Workers
         from bellmark.kit.runs import Interrupted, Runs
 
+        imports_are_done()
         workers = Workers(sandbox, files, secrets, self.settings.limits.total_seconds)
         seed = seed or self.settings.seed
         runs = (RememberedRuns if reuse else Runs)(

@@ -9,7 +9,9 @@ from typing import Any
 from bellmark.kit.execute import Request, Send
 from bellmark.kit.failure import Failure, while_importing
 from bellmark.kit.runs import Interrupted
-from bellmark.sandbox import Loaded, MachineTrouble, Sandbox, Stopped, Worker
+from bellmark.sandbox.host import Loaded, Sandbox
+from bellmark.sandbox.limits import MachineTrouble, Stopped
+from bellmark.sandbox.worker import Worker
 
 
 @dataclass

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from bellmark.intake import problems
 from bellmark.intake.choose import Copy, choose, read_copy
@@ -14,8 +15,7 @@ from bellmark.intake.names import key, outer_folders, unmarked
 from bellmark.intake.source import Sources, imported_names
 
 
-@dataclass(frozen=True)
-class Intake:
+class Intake(Struct, frozen=True):
     files: dict[str, bytes]  # by relative POSIX path; a path that ends in "/" is an empty folder
     problems: dict[str, str]  # wanted name -> why its stub stands in, and what to do
 

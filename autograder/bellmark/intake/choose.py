@@ -11,7 +11,8 @@ The copies that remain must agree. If they do not, Bellmark does not guess.
 """
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from bellmark.intake import problems
 from bellmark.intake.files import LINK, OUTSIDE, File, Parts, Unreadable
@@ -19,8 +20,7 @@ from bellmark.intake.names import outer_folders, unmarked
 from bellmark.intake.source import Sources, as_source, imported_names
 
 
-@dataclass(frozen=True)
-class Copy:
+class Copy(Struct, frozen=True):
     """A file with a wanted name. It has either a source or a fault."""
 
     file: File
@@ -37,9 +37,8 @@ class Copy:
         return self.folder != self.file.folder
 
 
-@dataclass(frozen=True)
-class Choice:
-    graded: list[Copy] = field(default_factory=list)  # all equal; none if the stub stands in
+class Choice(Struct, frozen=True):
+    graded: list[Copy] = []  # all equal; none if the stub stands in
     problem: str | None = None
 
 

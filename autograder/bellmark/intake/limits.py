@@ -1,6 +1,6 @@
 """How much a submission may hold. docs/submissions.md states the same numbers."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from bellmark.errors import UserError
 from bellmark.kit.uploads import MB
@@ -10,8 +10,7 @@ class Refused(UserError):
     """The submission is past a limit. The text is one line for the student."""
 
 
-@dataclass(frozen=True)
-class Limit:
+class Limit(Struct, frozen=True):
     most: int
     what: str
     unit: int = 1

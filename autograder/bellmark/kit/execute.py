@@ -6,11 +6,10 @@ When grading this runs in a worker, so nothing it returns is trusted.
 import importlib
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,13 +26,12 @@ last_error: BaseException | None = None  # for `pytest --pdb`
 _importer: Importer | None = None
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     """Of a function or class in `module`, or of a method of an object made earlier."""
 
     name: str
     args: tuple[Any, ...] = ()
-    kwargs: dict[str, Any] = field(default_factory=dict)
+    kwargs: Mapping[str, Any] = {}
     module: str = ""
     makes: bool = False
     label: str = ""
@@ -41,26 +39,24 @@ class Call:
 
     def on(self, label: str) -> "Call":
         """Say which object is made or used, in a script with several."""
-        return replace(self, label=label)
+        return self._replace(label=label)
 
     def times(self, repeats: int) -> "Call":
         """Make the call `repeats` times. Its result is then the list of their results."""
-        return replace(self, repeats=repeats)
+        return self._replace(repeats=repeats)
 
 
 Step = Call  # the name that courses made with version 0.1 import
 
 
-@dataclass(frozen=True)
-class StandIn:
+class StandIn(NamedTuple):
     """An argument that stays with the check. `build(ask)` makes what the student's code gets."""
 
-    index: int
+    number: int  # among the call's hosted arguments
     build: Callable[..., Any]
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     calls: list[Call]
     arrays: list[Any]  # the arguments whose changes go back, with every message
     containers: list[Any]  # the lists and dicts among the arguments
@@ -185,7 +181,7 @@ def _importer_for(setup: Setup | None, folder: str) -> Importer:
 
 def _make_calls(request: Request, importer: Importer, outbox: _Outbox, reply: Any) -> None:
     def build(arg: Any) -> Any:
-        return arg.build(Ask(outbox, arg.index)) if isinstance(arg, StandIn) else arg
+        return arg.build(Ask(outbox, arg.number)) if isinstance(arg, StandIn) else arg
 
     pickles = [pickle.dumps(container) for container in request.containers]
     if request.seed is not None:

@@ -6,13 +6,13 @@ A statement that fails or is slow is skipped, so it costs only the functions tha
 import builtins
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from bellmark.kit.errors import SKIPPED, first_cause, one_line, students_file
 from bellmark.kit.module_names import STANDARD, hide_other_libraries, is_taken
@@ -24,8 +24,7 @@ from bellmark.kit.watchdog import OutOfTime, time_limit
 TOO_SLOW = "it takes too long"
 
 
-@dataclass(frozen=True)
-class Setup:
+class Setup(NamedTuple):
     """How to import the student's files."""
 
     support: list[str]  # the course's own packages
@@ -33,7 +32,7 @@ class Setup:
     sound: dict[str, dict[str, str]]  # by module and name, code to use in place of the student's
     statement_seconds: float  # for one top-level statement
     at_home: bool
-    longer: dict[str, float] = field(default_factory=dict)  # by line, for those that need more
+    longer: Mapping[str, float] = {}  # by line, for those that need more
 
 
 @dataclass

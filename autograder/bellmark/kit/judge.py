@@ -87,31 +87,41 @@ class Judge:
         """
         checks = self.manifest.checks
         covered = {owner(c.subject) for c in checks if c.visibility == "visible" and not c.waived}
-        return [
-            name
-            for name in self.earlier(subject)
-            if name not in covered or f"class {name}" not in self.runs.sound[name]
-        ]
+        trusted = covered.intersection(self.manifest.classes)
+        return [name for name in self.earlier(subject) if name not in trusted]
 
     def _decide_in_grading(self, check: Check) -> Verdict:
         wrong = self.wrong_earlier(check.subject, check)
-        suspects = {*wrong, *self._in_doubt(check.subject)}
-        every = tuple(name for name in self.earlier(check.subject) if name in suspects)
-        hung_before = self._hangs[owner(check.subject)]
-        first = self._carefully(check, wrong)
-        if not first.failure:
-            return _passes_with(check, wrong) if wrong else first
-        # An earlier function may be wrong in a way that only a hidden check would show.
-        unwritten = re.match(rf"not started: {owner(check.subject)}\b", first.failure.headline)
-        hopeless = (
-            unwritten or first.failed_as("fault") or (hung_before and first.failed_as("hung"))
-        )
-        if every != wrong and not hopeless and not self._run(check, every, new_worker=True).failure:
-            self._needs_every.add(check.subject)
-            return _passes_with(check, every)
-        if first.failed_as("hung"):
-            self._hangs[owner(check.subject)] += 1
-        return self._with_own_code(check, wrong, first) if wrong else first
+        verdict = self._first_run(check, wrong)
+        if verdict.failure:
+            suspects = {*wrong, *self._in_doubt(check.subject)}
+            every = tuple(name for name in self.earlier(check.subject) if name in suspects)
+            may_be_earlier = every != wrong
+            is_repeated = False
+            # One run without any other cause settles the usual case: it fails in the same way.
+            if may_be_earlier and verdict.failed_as("wrong", "raised"):
+                alone = self._run(check, every, new_worker=True, reimport=True)
+                may_be_earlier = not alone.failed_as("wrong", "raised")
+                is_repeated = alone.explanation() == verdict.explanation()
+            if not is_repeated or self._wants_shrinking(check, wrong):
+                verdict = self._afresh(check, wrong, verdict)
+            if may_be_earlier and self._passes_with_every(check, every, verdict):
+                return _passes_with(check, every)
+        if not verdict.failure:
+            return _passes_with(check, wrong) if wrong else verdict
+        self._hangs[owner(check.subject)] += verdict.failed_as("hung")
+        return self._with_own_code(check, wrong, verdict) if wrong else verdict
+
+    def _passes_with_every(self, check: Check, every: tuple[str, ...], verdict: Verdict) -> bool:
+        """An earlier function may be wrong in a way that only a hidden check would show."""
+        name, failure = owner(check.subject), verdict.failure
+        if not failure or failure.kind == "fault" or (failure.kind == "hung" and self._hangs[name]):
+            return False
+        is_unwritten = re.match(rf"not started: {name}\b", failure.headline)
+        if is_unwritten or self._run(check, every, new_worker=True).failure:
+            return False
+        self._needs_every.add(check.subject)
+        return True
 
     def _with_own_code(self, check: Check, wrong: tuple[str, ...], with_sound: Verdict) -> Verdict:
         """The check failed with sound versions. The student's own may pass, and can be shown."""
@@ -138,31 +148,29 @@ class Judge:
 
     def _decide_at_home(self, check: Check) -> Verdict:
         """Here a "sound version" only raises, which shows whether the check would call it."""
-        verdict = self._carefully(check, ())
-        if verdict.failed_as("hung"):
-            self._hangs[owner(check.subject)] += 1
+        verdict = self._afresh(check, (), self._first_run(check, ()))
+        self._hangs[owner(check.subject)] += verdict.failed_as("hung")
         if verdict.failure and (wrong := self.wrong_earlier(check.subject, check)):
             reached = self._run(check, wrong, new_worker=True).failure
             if reached and any(f"not started: {name} in" in reached.headline for name in wrong):
                 verdict.waiting_on = list(wrong)
         return verdict
 
-    def _carefully(self, check: Check, sound: tuple[str, ...]) -> Verdict:
-        """Neither an earlier check nor an earlier call may decide a failure, or what it shows."""
-        first = self.slow_lines[bool(sound)].second_look(
+    def _first_run(self, check: Check, sound: tuple[str, ...]) -> Verdict:
+        return self.slow_lines[bool(sound)].second_look(
             self._run(check, sound),
             lambda lines: self._run(check, sound, new_worker=True, slow_lines=lines),
         )
+
+    def _afresh(self, check: Check, sound: tuple[str, ...], first: Verdict) -> Verdict:
+        """Neither an earlier check nor an earlier call may decide a failure, or what it shows."""
         if not first.failure or first.failed_as("not started", "fault"):
             return first
         if first.failed_as("hung", "stopped"):
             # At home every check starts afresh, and after a hang so does the next one.
             repeat = self.has_sound and not self._hangs[owner(check.subject)]
             return self._run(check, sound, new_worker=True) if repeat else first
-        # Shrinking is slow, so only the failure that a student will read first gets it.
-        shrink = not sound and not any(
-            v.failure and v.check.part == check.part for v in self.verdicts.values()
-        )
+        shrink = self._wants_shrinking(check, sound)
         reimported = self._run(check, sound, new_worker=True, reimport=True, shrink=shrink)
         if reimported.failed_as("wrong", "raised"):
             return reimported
@@ -174,6 +182,11 @@ class Judge:
         return replace(
             imported_once, failure=Failure(LEAK, "leak", **imported_once.failure.details)
         )
+
+    def _wants_shrinking(self, check: Check, sound: tuple[str, ...]) -> bool:
+        """Shrinking is slow, so only the failure that a student will read first gets it."""
+        others = self.verdicts.values()
+        return not sound and not any(v.failure and v.check.part == check.part for v in others)
 
     def _kept_state_was_charged(self, check: Check, sound: tuple[str, ...]) -> bool:
         """On an earlier check of the same code, even one that `pytest -k` has left out."""
@@ -190,7 +203,7 @@ class Judge:
     def _run(self, check: Check, sound: tuple[str, ...], **options: Any) -> Verdict:
         hangs = sum(self._hangs[name] for name in self._owners(check) if name not in sound)
         share = SHARE_AFTER_HANGS[min(hangs, len(SHARE_AFTER_HANGS) - 1)]
-        verdict = self.runs.check(check, replace(self.way(sound), time_share=share, **options))
+        verdict = self.runs.check(check, self.way(sound)._replace(time_share=share, **options))
         if verdict.failure and verdict.failed_as("hung") and hangs:
             verdict.failure.details["Note"] = "Code that has timed out before gets a shorter limit."
         return verdict

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +78,7 @@ class Manifest:
     written: list[Written]
     libraries: list[str] = field(default_factory=list)  # importable in grading
     headings: dict[str, list[str]] = field(default_factory=dict)  # of each part's handout
+    classes: list[str] = field(default_factory=list)  # of the solution
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -90,7 +92,7 @@ class Manifest:
     def to_bytes(self) -> bytes:
         return json_bytes(asdict(self))
 
-    @property
+    @cached_property
     def modules(self) -> dict[str, str]:
         return {owner(name): subject.part for name, subject in self.subjects.items()}
 

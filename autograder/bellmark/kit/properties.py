@@ -95,6 +95,8 @@ def _run_property(check: Any, student: Student, shrink: bool) -> None:
     student.drew_inputs = True
     check.hypothesis.inner_test = attempt
     hypothesis.seed(student.seed)(check)
+    # There is no database. Without a key, Hypothesis would make one from the check's source.
+    check._hypothesis_internal_database_key = None
     try:
         check(student=student)
     except (_Halt, _Smaller, hypothesis.errors.Flaky):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from bellmark.kit.execute import Request, Send
 from bellmark.kit.failure import Failure
@@ -35,8 +35,7 @@ class Interrupted(BaseException):
     """Raised by a worker when the grade cannot go on. No check may take it for a failure."""
 
 
-@dataclass(frozen=True)
-class Way:
+class Way(NamedTuple):
     """How a check is run."""
 
     sound: tuple[str, ...] = ()  # the functions and classes that stand in for the student's

@@ -5,9 +5,9 @@ import __future__
 import ast
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
+from typing import NamedTuple
 
 from bellmark.kit.syntax import parse
 
@@ -15,8 +15,7 @@ DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 
 
-@dataclass(frozen=True)
-class Statement:
+class Statement(NamedTuple):
     line: int
     code: CodeType
     defines: str  # the function or class, if it is one

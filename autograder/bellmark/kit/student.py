@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from random import Random
 from typing import Any
@@ -88,7 +88,7 @@ class Student:
 
     def script(self, *calls: Call) -> list[Any]:
         """Run `new(...)` and `do(...)` calls in order, and list one result for each."""
-        return self._run([replace(c, module=self.modules[c.name]) if c.makes else c for c in calls])
+        return self._run([c._replace(module=self.modules[c.name]) if c.makes else c for c in calls])
 
     def expected(self, label: str, got: Any) -> Any:
         """What the reference solution had as `got` when it ran this check at release."""
@@ -207,8 +207,7 @@ def _substitute(calls: list[Call], by_id: dict[int, Any]) -> list[Call]:
     if not by_id:
         return calls
     return [
-        replace(
-            call,
+        call._replace(
             args=tuple([by_id.get(id(a), a) for a in call.args]),
             kwargs={name: by_id.get(id(a), a) for name, a in call.kwargs.items()},
         )

@@ -16,6 +16,8 @@ GRADER_PYTHON = (3, 10)
 _STRING_START = r"""(?P<prefix>\b[A-Za-z]{1,2})?(?P<quote>"{3}|'{3}|"|')"""
 _CODE_TOKEN = re.compile(rf"{_STRING_START}|#[^\n]*|\\\n|\w+|\*\*|[^ \t\f]")
 _LITERAL_TOKEN = re.compile(r"""\\N\{[\w -]*\}|\\[^{}]|\{\{|[^\\{}"'\n]+|.""", re.DOTALL)
+# `feature_version` lets newer f-strings and stars pass. A bare `*,` is never one of those.
+_MAY_SLIP_THROUGH = re.compile(rb"""\b(?i:r?[ft]r?)["']|[\[,:\r\n][ \t\f]*\*[^,*]""")
 _STATEMENTS = {
     r"except\s*\*": ("`except*`", "Use a plain `except`."),
     r"(?:def|class)\s+\w+\s*\[": (
@@ -62,8 +64,8 @@ def parse(source: bytes, filename: str) -> ast.Module:
         raise
     except (ValueError, MemoryError, RecursionError) as error:  # null bytes, or endless nesting
         raise SyntaxError("Python cannot read this file", (filename, 1, 1, "")) from error
-    if sys.version_info[:2] > GRADER_PYTHON:
-        _refuse_newer_syntax(source, filename)  # feature_version lets much of it through
+    if sys.version_info[:2] > GRADER_PYTHON and _MAY_SLIP_THROUGH.search(source):
+        _refuse_newer_syntax(source, filename)
     return tree
 
 

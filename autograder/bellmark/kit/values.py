@@ -20,18 +20,18 @@ def plain(value: Any, depth: int = 0) -> Any:
     kind = type(value)
     if value is None or kind is bool or kind is float or (kind is int and abs(value) < 2**63):
         return value
+    if isinstance(value, (list, tuple)) and depth < DEEPEST and len(value) <= LONGEST:
+        return [plain(item, depth + 1) for item in value]
     if isinstance(value, np.bool_):
         return bool(value)
     if isinstance(value, (int, np.integer)) and -(2**63) <= int(value) < 2**63:
         return int(value)
-    if isinstance(value, numbers.Real) and not isinstance(value, int):
+    if isinstance(value, (float, numbers.Real)) and not isinstance(value, int):
         return float(value)
     if isinstance(value, str):
         return value[:LONGEST].encode("utf-8", "replace").decode()
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.size <= LONGEST:
         return plain(value.item()) if value.ndim == 0 else np.array(value, order="C")
-    if isinstance(value, (list, tuple)) and depth < DEEPEST and len(value) <= LONGEST:
-        return [plain(item, depth + 1) for item in value]
     if isinstance(value, dict) and depth < DEEPEST and len(value) <= LONGEST:
         return {_key(key): plain(item, depth + 1) for key, item in value.items()}
     return f"<{kind.__name__} object>"

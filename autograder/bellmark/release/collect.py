@@ -55,6 +55,12 @@ def collect(course: Course, assignment: Assignment, problems: list[str]) -> Mani
         ],
         libraries=import_names(course),
         headings={part: headings(course.text(page)) for part, page in pages.items()},
+        classes=[
+            node.name
+            for part in assignment.parts
+            for node in ast.parse(course.text(f"reference/{part}.py")).body
+            if isinstance(node, ast.ClassDef)
+        ],
     )
 
 

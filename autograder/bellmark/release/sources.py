@@ -1,8 +1,10 @@
 """Which of the course's files go where. Only what is named here ships."""
 
 import hashlib
+import os
 import sys
 from collections.abc import Mapping
+from glob import glob
 from pathlib import Path
 
 from bellmark.course import ENGINE, Assignment, Course
@@ -26,12 +28,8 @@ GRADING_ENGINE = [
 
 def python_files(folder: Path, prefix: str) -> Files:
     """Hidden files are left out: editors and macOS leave them beside the real ones."""
-    found = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*.py")}
-    return {
-        f"{prefix}/{name}": path.read_bytes()
-        for name, path in sorted(found.items())
-        if "/." not in f"/{name}"
-    }
+    names = (name.replace(os.sep, "/") for name in glob("**/*.py", root_dir=folder, recursive=True))
+    return {f"{prefix}/{name}": (folder / name).read_bytes() for name in sorted(names)}
 
 
 def engine_files(names: list[str]) -> Files:

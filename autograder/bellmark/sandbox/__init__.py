@@ -7,11 +7,5 @@ Three kinds of process take part:
 - The `zygote` is a clean interpreter. It imports the libraries once and forks the workers.
 - A worker runs `child`. It puts up the `guards` and then runs student code.
 
-Importing this package must not import NumPy: the grader does that while the zygote starts.
+Importing `host` must not import NumPy: the grader does that while the zygote starts.
 """
-
-from bellmark.sandbox.host import Loaded, Sandbox
-from bellmark.sandbox.limits import Limits, MachineTrouble, Stopped
-from bellmark.sandbox.worker import Worker
-
-__all__ = ["Limits", "Loaded", "MachineTrouble", "Sandbox", "Stopped", "Worker"]

@@ -4,7 +4,6 @@ import builtins
 import gc
 import os
 import pickle
-import random
 import signal
 import sys
 import tempfile
@@ -28,8 +27,6 @@ from bellmark.sandbox.protocol import (
     SandboxConfig,
     WorkerConfig,
 )
-
-SEED = 0
 
 
 class Connection:
@@ -76,7 +73,6 @@ def work(
         _move_into(own.folder)
         where.prepare(grader.trace, own.folder)
         _stand_in_for_the_desktop()
-        _seed()
         try:
             guards.confine(config, own, readable, parent)
             needed = [own.folder, os.path.dirname(np.__file__)]
@@ -114,13 +110,6 @@ def _move_into(folder: str) -> None:
     sys.argv[:] = [""]
     sys.dont_write_bytecode = True
     signal.signal(signal.SIGINT, signal.default_int_handler)  # the grader may be ignoring it
-
-
-def _seed() -> None:
-    random.seed(SEED)
-    np.random.seed(SEED)
-    entropy = random.Random(SEED + 1)  # what default_rng() draws on when it is given no seed
-    np.random.bit_generator.randbits = entropy.getrandbits  # type: ignore[attr-defined]
 
 
 def _stand_in_for_the_desktop() -> None:

@@ -8,8 +8,9 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
 
 from bellmark.sandbox import folders, guards
 from bellmark.sandbox.launch import Launcher, Spawner, Zygote
@@ -94,8 +95,7 @@ class Sandbox:
             yield Loaded(self._config, self._launcher, files, hidden, core, Clock(total_seconds))
 
 
-@dataclass(frozen=True)
-class Loaded:
+class Loaded(Struct, frozen=True):
     """One submission, ready to run."""
 
     _config: SandboxConfig

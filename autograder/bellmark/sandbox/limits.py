@@ -1,6 +1,6 @@
 """What a worker may use, and what is said when a run cannot go on."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from bellmark.errors import UserError
 
@@ -8,8 +8,7 @@ MB = 2**20
 MAX_MESSAGE_BYTES = 2 * MB
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(Struct, frozen=True):
     memory_mb: int = 384  # on top of the preloaded interpreter
     written_mb: int = 16  # these two on top of the copy of the student's folder
     written_files: int = 1000

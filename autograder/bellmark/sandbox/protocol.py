@@ -1,7 +1,8 @@
 """What the grader tells the other processes. It travels pickled, in that direction only."""
 
 import struct
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from bellmark.sandbox.limits import Limits
 
@@ -12,8 +13,7 @@ FROM_GRADER, READY, QUESTION, RESULT, REFUSAL = range(5)
 CONFIG_FILE = "config"  # in the sandbox's home
 
 
-@dataclass(frozen=True)
-class SandboxConfig:
+class SandboxConfig(Struct, frozen=True):
     """All that the zygote ever learns: nothing of any submission, check or secret."""
 
     home: str  # holds copies of the support code, and the worker's folder
@@ -26,8 +26,7 @@ class SandboxConfig:
     landlock: int  # the kernel's version of it, or 0
 
 
-@dataclass(frozen=True)
-class WorkerConfig:
+class WorkerConfig(Struct, frozen=True):
     """A worker's first message. It confines itself, and answers READY or REFUSAL."""
 
     folder: str
