@@ -1,4 +1,4 @@
-"""The random generators that student code can reach without being given one."""
+"""The random generators that student code is given, and those that it can reach by itself."""
 
 import random
 from collections.abc import Iterable
@@ -9,6 +9,26 @@ import numpy as np
 
 _entropy = random.Random()  # what default_rng() draws on when it is given no seed
 _real_entropy = getattr(np.random.bit_generator, "randbits", None)
+
+
+class Packed:
+    """Arrives as a copy of the generator, three times sooner than NumPy's own pickle would."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._rng = rng
+
+    def __reduce__(self) -> Any:
+        bits: Any = self._rng.bit_generator
+        seeds = bits.seed_seq
+        if type(bits) is np.random.PCG64 and not (seeds.spawn_key or seeds.n_children_spawned):
+            return _unpacked, (seeds.entropy, bits.state)
+        return self._rng.__reduce__()
+
+
+def _unpacked(entropy: Any, state: Any) -> np.random.Generator:
+    bits = np.random.PCG64(entropy)
+    bits.state = state
+    return np.random.Generator(bits)
 
 
 def seed_all(seed: int) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from bellmark.kit.draws import Packed
 from bellmark.kit.errors import error_failure, garbled
 from bellmark.kit.execute import Call, Request, Send, StandIn
 from bellmark.kit.failure import Failure
@@ -115,20 +116,23 @@ class Student:
     def _run(self, calls: list[Call]) -> list[Any]:
         given = {id(a): a for c in calls for a in (*c.args, *c.kwargs.values())}.values()
         arrays, containers, hosted = [], [], []
+        sent_as: dict[int, Any] = {}
         for argument in given:
             if isinstance(argument, np.ndarray):
                 arrays.append(argument)
             elif isinstance(argument, (list, dict)):
                 containers.append(argument)
             elif isinstance(argument, Hosted):
+                sent_as[id(argument)] = StandIn(len(hosted), argument.stand_in())
                 hosted.append(argument)
-        stand_ins = {id(a): StandIn(i, a.stand_in()) for i, a in enumerate(hosted)}
+            elif type(argument) is np.random.Generator:
+                sent_as[id(argument)] = Packed(argument)
         if self.recording or self.probing:  # every check has been recorded before it is used
             for argument in [*given][:20]:
-                _require_sendable(stand_ins.get(id(argument), argument))
+                _require_sendable(sent_as.get(id(argument), argument))
         self._last_calls, self._arrays_before = calls, {id(a): a.copy() for a in arrays}
         request = Request(
-            _substitute(calls, stand_ins),
+            _substitute(calls, sent_as),
             arrays,
             containers,
             self.setup if self.reimport or not self.calls else None,
