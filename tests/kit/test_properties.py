@@ -1,7 +1,15 @@
-"""The private parts of Hypothesis that the kit sets, each tried in a new interpreter."""
+"""Running properties. The private settings of Hypothesis are tried in a new interpreter."""
 
 import subprocess
 import sys
+
+import pytest
+from hypothesis import HealthCheck, assume, given, note, settings
+from hypothesis import strategies as st
+
+from bellmark.kit.failure import Failure
+from bellmark.kit.properties import run_check
+from bellmark.kit.student import Student
 
 SCRIPT = """
 import gc
@@ -42,3 +50,53 @@ def test_properties_still_run_if_hypothesis_moves_its_private_parts(tmp_path):
     moved = "from hypothesis.internal.conjecture import providers as p\n"
     moved += "del p.is_local_module_file\np._get_local_constants = lambda: p._local_constants"
     assert run(tmp_path, "len(drawn)", moved) == "300\n"
+
+
+def examples_of(body, strategy, times=2):
+    """What each of several runs of one property was given."""
+    seen = []
+
+    @settings(max_examples=20, database=None, suppress_health_check=list(HealthCheck))
+    @given(value=strategy)
+    def check(student, value):
+        seen[-1].append(repr(value))
+        body(value, len(seen))
+
+    for _ in range(times):
+        seen.append([])
+        run_check(check, Student(None, {}, [], "seed"), shrink=False)
+    return seen
+
+
+def test_a_later_student_gets_the_same_examples_without_new_draws():
+    draws = []
+    strategy = st.tuples(st.integers(), st.floats()).map(lambda pair: draws.append(pair) or pair)
+    first, second = examples_of(lambda value, _: note(value), strategy)
+    assert first == second
+    assert len(draws) == len(first) == 20
+
+
+@pytest.mark.parametrize(
+    ("body", "strategy"),
+    [
+        (lambda items, _: items.clear(), st.lists(st.integers(), min_size=1)),
+        (lambda data, _: data.draw(st.integers()), st.data()),
+        (lambda n, _: assume(n % 2), st.integers()),
+    ],
+)
+def test_so_too_if_the_check_changes_them_draws_more_or_turns_some_down(body, strategy):
+    first, second = examples_of(body, strategy)
+    assert first == second
+
+
+def test_an_example_turned_down_for_one_student_is_made_up_for():
+    _, second = examples_of(lambda n, run: assume(run == 1 or n % 2), st.integers())
+    assert len({n for n in second if int(n) % 2}) == 20
+
+
+def test_a_later_student_fails_on_the_same_examples():
+    def body(n, run):
+        assert run == 1 or n == 0, "not zero"
+
+    with pytest.raises(Failure, match="not zero"):
+        examples_of(body, st.integers())

@@ -41,6 +41,7 @@ class Judge:
         default_factory=lambda: (SlowLines(), SlowLines())
     )
     _hangs: Counter[str] = field(default_factory=Counter)  # by function or class
+    _ran_ahead: dict[tuple[str, tuple[str, ...]], Verdict] = field(default_factory=dict)
     _needs_every: set[str] = field(default_factory=set)  # subjects that passed only with all sound
 
     @property
@@ -92,8 +93,9 @@ class Judge:
 
     def _decide_in_grading(self, check: Check) -> Verdict:
         wrong = self.wrong_earlier(check.subject, check)
-        verdict = self._first_run(check, wrong)
+        verdict = self._ran_ahead.pop((check.id, wrong), None) or self._first_run(check, wrong)
         if verdict.failure:
+            self._run_ahead(verdict, wrong)
             suspects = {*wrong, *self._in_doubt(check.subject)}
             every = tuple(name for name in self.earlier(check.subject) if name in suspects)
             may_be_earlier = every != wrong
@@ -111,6 +113,19 @@ class Judge:
             return _passes_with(check, wrong) if wrong else verdict
         self._hangs[owner(check.subject)] += verdict.failed_as("hung")
         return self._with_own_code(check, wrong, verdict) if wrong else verdict
+
+    def _run_ahead(self, failed: Verdict, sound: tuple[str, ...]) -> None:
+        """The subject's next checks use this worker, before a second look at a failure ends it."""
+        order, last = self.manifest.in_grading_order(), failed
+        for check in order[order.index(failed.check) + 1 :]:
+            if (
+                (check.subject, check.visibility) != (failed.check.subject, failed.check.visibility)
+                or (check.id, sound) in self._ran_ahead
+                or last.failed_as("hung", "stopped", "fault")
+            ):
+                return
+            if not (check.waived or check.id in self.verdicts):
+                last = self._ran_ahead[check.id, sound] = self._first_run(check, sound)
 
     def _passes_with_every(self, check: Check, every: tuple[str, ...], verdict: Verdict) -> bool:
         """An earlier function may be wrong in a way that only a hidden check would show."""

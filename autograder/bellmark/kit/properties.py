@@ -3,17 +3,23 @@
 import importlib
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from types import ModuleType
 from typing import Any
 
 import hypothesis
+import hypothesis.strategies
 from hypothesis import HealthCheck, Phase, Verbosity, settings
 
 from bellmark.kit.failure import Failure
 from bellmark.kit.student import Student
 
+Example = dict[str, Any]
+
 SHRINK_CALLS = 80
+# By check and seed. Until one fails they are the same for everyone, so a class draws them once.
+_examples: dict[tuple[Any, str], list[Example]] = {}
 
 settings.register_profile(
     "bellmark",
@@ -77,27 +83,38 @@ def _run_property(check: Any, student: Student, shrink: bool) -> None:
     inner = check.hypothesis.inner_test
     smallest: Exception | None = None
     calls_left = SHRINK_CALLS if shrink else 0
+    begun: list[Example] = []
+    passed = 0  # of those. The others failed, or were turned down by `assume`.
 
     @wraps(inner)
-    def attempt(*args: Any, **example: Any) -> None:
-        nonlocal smallest, calls_left
+    def attempt(*args: Any, **arguments: Any) -> None:
+        nonlocal smallest, calls_left, passed
         calls_left -= smallest is not None
         if calls_left < 0:
             raise _Halt
-        student.reseed(repr([value for value in example.values() if value is not student]))
+        begun.append({name: value for name, value in arguments.items() if value is not student})
+        student.reseed(repr([*begun[-1].values()]))
         try:
-            inner(*args, **example)
+            inner(*args, **arguments)
         except (Failure, AssertionError) as failure:
             can_go_on = not isinstance(failure, Failure) or failure.kind in ("wrong", "raised")
             smallest = failure if can_go_on else smallest or failure
             raise (_Smaller if shrink and can_go_on else _Halt) from None
+        passed += 1
+
+    def repeat() -> None:
+        for example in _examples[check, student.seed]:
+            attempt(student=student, **example)
 
     student.drew_inputs = True
     check.hypothesis.inner_test = attempt
-    hypothesis.seed(student.seed)(check)
-    # There is no database. Without a key, Hypothesis would make one from the check's source.
-    check._hypothesis_internal_database_key = None
     try:
+        if (check, student.seed) in _examples and not shrink:
+            with suppress(hypothesis.errors.Unsatisfiable):  # `assume` passed over one this time
+                return _as_one_example(repeat)
+        hypothesis.seed(student.seed)(check)
+        # There is no database. Without a key, Hypothesis would make one from the check's source.
+        check._hypothesis_internal_database_key = None
         check(student=student)
     except (_Halt, _Smaller, hypothesis.errors.Flaky):
         if smallest is None:
@@ -105,3 +122,20 @@ def _run_property(check: Any, student: Student, shrink: bool) -> None:
         raise smallest from None
     finally:
         check.hypothesis.inner_test = inner
+    if passed == len(begun) and all(_is_constant((*example.values(),)) for example in begun):
+        _examples[check, student.seed] = begun
+
+
+def _is_constant(value: Any) -> bool:
+    """No check can have changed it, or drawn more from it."""
+    if type(value) is tuple:
+        return all(map(_is_constant, value))
+    return value is None or type(value) in (bool, int, float, str)
+
+
+@hypothesis.seed(0)
+@settings(settings.get_profile("bellmark"), max_examples=1)
+@hypothesis.given(_=hypothesis.strategies.none())
+def _as_one_example(work: Callable[[], None], _: None) -> None:
+    """So that `note`, `assume` and the like can be called."""
+    work()
