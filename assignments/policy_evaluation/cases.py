@@ -31,7 +31,7 @@ class Stage(Arena):
             raise self._broke("You keep resetting the environment after the last episode.")
         return 0
 
-    def on_step(self, action: Any) -> tuple[int, float, bool, bool]:
+    def on_step(self, action: Any) -> Move:
         if self.finished == self.world.episodes and self.calls[-1:] == ["reset"]:
             raise self._broke("You played more episodes than were asked for.")
         return super().on_step(action)

@@ -149,7 +149,7 @@ class RemoteEnv(gymnasium.Env[Any, int]):
         else:
             self._t, self._state = self._t + 1, s_next
         if self._numpy_flags:
-            terminated, truncated = np.bool_(terminated), np.bool_(truncated)
+            return self._observe(s_next), r, np.bool_(terminated), np.bool_(truncated), {}
         return self._observe(s_next), r, terminated, truncated, {}
 
     def close(self) -> None:

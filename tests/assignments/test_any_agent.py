@@ -171,7 +171,7 @@ def test_features_may_overlap(student_of):
 def test_a_script_is_answered_without_waiting_and_every_step_is_still_recorded(student_of):
     student = student_of(Q_LEARNING)
     run = TABLE.play(student, bandit([1.0], episodes=2, length=75), np.zeros((2, 1)), gamma=0.0)
-    assert student.trips == 1
+    assert student.trips == 0
     assert [step.q[0, 0] for step in run.steps] == pytest.approx(1 - 0.5 ** np.arange(150))
 
 

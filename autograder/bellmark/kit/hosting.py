@@ -83,7 +83,7 @@ class HostedArguments:
         return {
             i: {
                 name.removeprefix("on_"): (method, method.__code__.co_argcount - 1)
-                for name in _on_names(type(hosted))
+                for name in _on_names(type(hosted))  # type: ignore[arg-type]
                 if callable(method := getattr(hosted, name))
             }
             for i, hosted in enumerate(self.objects)

@@ -115,7 +115,8 @@ class Student:
 
     def _run(self, calls: list[Call]) -> list[Any]:
         given = {id(a): a for c in calls for a in (*c.args, *c.kwargs.values())}.values()
-        arrays, containers, hosted = [], [], []
+        arrays, containers = [], []
+        hosted: list[Hosted] = []
         sent_as: dict[int, Any] = {}
         for argument in given:
             if isinstance(argument, np.ndarray):
