@@ -18,7 +18,7 @@ import pytest
 
 from bellmark.kit.execute import Call, perform
 from bellmark.kit.manifest import SHIPPED_SEED, Check, Manifest, read_json
-from bellmark.kit.properties import run_check
+from bellmark.kit.properties import EXAMPLES, run_check
 from bellmark.kit.student import Enough, Hosted, Student
 from bellmark.kit.values import plain
 
@@ -68,6 +68,7 @@ def test_check(check: Check) -> None:
     try:
         for seed in [SHIPPED_SEED] * (not check.hidden) + [GRADING_SEED]:
             answers = ANSWERS.get(seed, {}).get(check.id, {})
+            answers.pop(EXAMPLES, None)  # as in any suite with @given, Hypothesis draws them
             unused: Any = None
             student = DirectStudent(unused, MANIFEST.modules, unused, f"{seed}/{check.id}", answers)
             run_check(check.function(), student, shrink=False)

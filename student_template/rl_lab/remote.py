@@ -54,7 +54,7 @@ class DrawnScript:
 
     mdp: MDP
     count: int  # of episodes
-    chance: Random
+    chance: Random = field(repr=False)
     both_flags: bool  # a step that terminates also truncates
     _starts: dict[int, int] = field(default_factory=dict)
     _uniforms: dict[tuple[int, int], float] = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """Running properties. The private settings of Hypothesis are tried in a new interpreter."""
 
+import json
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, assume, given, note, settings
 from hypothesis import strategies as st
 
 from bellmark.kit.failure import Failure
+from bellmark.kit.manifest import json_bytes
 from bellmark.kit.properties import run_check
 from bellmark.kit.student import Student
 
@@ -52,8 +54,8 @@ def test_properties_still_run_if_hypothesis_moves_its_private_parts(tmp_path):
     assert run(tmp_path, "len(drawn)", moved) == "300\n"
 
 
-def examples_of(body, strategy, times=2):
-    """What each of several runs of one property was given."""
+def examples_of(body, strategy, shrink=False):
+    """What a property was given at release, and then for a student."""
     seen = []
 
     @settings(max_examples=20, database=None, suppress_health_check=list(HealthCheck))
@@ -62,13 +64,15 @@ def examples_of(body, strategy, times=2):
         seen[-1].append(repr(value))
         body(value, len(seen))
 
-    for _ in range(times):
+    answers = {}
+    for recording in (True, False):
         seen.append([])
-        run_check(check, Student(None, {}, [], "seed"), shrink=False)
+        run_check(check, Student(None, {}, [], "seed", answers, recording), shrink=shrink)
+        answers = json.loads(json_bytes(answers))
     return seen
 
 
-def test_a_later_student_gets_the_same_examples_without_new_draws():
+def test_a_student_gets_the_same_examples_without_new_draws():
     draws = []
     strategy = st.tuples(st.integers(), st.floats()).map(lambda pair: draws.append(pair) or pair)
     first, second = examples_of(lambda value, _: note(value), strategy)
@@ -94,9 +98,28 @@ def test_an_example_turned_down_for_one_student_is_made_up_for():
     assert len({n for n in second if int(n) % 2}) == 20
 
 
-def test_a_later_student_fails_on_the_same_examples():
+def test_a_student_fails_on_the_same_examples():
     def body(n, run):
         assert run == 1 or n == 0, "not zero"
 
     with pytest.raises(Failure, match="not zero"):
         examples_of(body, st.integers())
+
+
+def test_a_recorded_example_that_fails_is_shrunk():
+    def body(n, run):
+        assert run == 1 or n < 1000, f"failed on {n}"
+
+    with pytest.raises(Failure, match=r"failed on 1000\b"):
+        examples_of(body, st.integers(0, 5000), shrink=True)
+
+
+def test_it_still_fails_if_another_version_of_hypothesis_draws_other_examples():
+    @settings(max_examples=5, database=None)
+    @given(n=st.integers(0, 9))
+    def check(student, n):
+        assert n < 10, f"failed on {n}"
+
+    student = Student(None, {}, [], "seed", {"@given": [{"n": 77}]})
+    with pytest.raises(Failure, match="failed on 77"):
+        run_check(check, student, shrink=True)

@@ -17,6 +17,9 @@ class Packed:
     def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
 
+    def __repr__(self) -> str:
+        return "rng"
+
     def __reduce__(self) -> Any:
         bits: Any = self._rng.bit_generator
         seeds = bits.seed_seq

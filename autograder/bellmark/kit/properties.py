@@ -3,7 +3,6 @@
 import importlib
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import wraps
 from types import ModuleType
 from typing import Any
@@ -18,8 +17,9 @@ from bellmark.kit.student import Student
 Example = dict[str, Any]
 
 SHRINK_CALLS = 80
-# By check and seed. Until one fails they are the same for everyone, so a class draws them once.
-_examples: dict[tuple[Any, str], list[Example]] = {}
+# Until one fails, a property's examples are the same for everyone. So they are drawn once, at
+# release, and kept among the check's answers under this label.
+EXAMPLES = "@given"
 
 settings.register_profile(
     "bellmark",
@@ -70,60 +70,92 @@ class _Smaller(Exception):
 
 
 def run_check(check: Callable[..., None], student: Student, *, shrink: bool) -> None:
+    if not hypothesis.is_hypothesis_test(check):
+        return _call(check, student)
+    student.drew_inputs = True
+    if student.recording or EXAMPLES not in student.answers:
+        return _draw_examples(check, student, shrink)
     try:
-        if hypothesis.is_hypothesis_test(check):
-            _run_property(check, student, shrink)
-        else:
-            check(student)
+        _repeat_examples(check, student)
+    except hypothesis.errors.Unsatisfiable:  # `assume` turned one down this time
+        _draw_examples(check, student, shrink)
+    except Failure as failure:
+        if shrink and _can_shrink(failure):
+            _draw_examples(check, student, shrink)  # raises a smaller one, if it finds one
+        raise
+
+
+def _call(body: Callable[[Student], None], student: Student) -> None:
+    try:
+        body(student)
     except AssertionError as error:
         raise student.failure(str(error) or "The result is not what the stub describes.") from None
 
 
-def _run_property(check: Any, student: Student, shrink: bool) -> None:
-    inner = check.hypothesis.inner_test
-    smallest: Exception | None = None
+def _try_example(body: Callable[..., None], student: Student, example: Example) -> None:
+    student.reseed(repr([*example.values()]))
+    _call(lambda student: body(student=student, **example), student)
+
+
+def _can_shrink(failure: Failure) -> bool:
+    return failure.kind in ("wrong", "raised")
+
+
+def _draw_examples(check: Any, student: Student, shrink: bool) -> None:
+    body = check.hypothesis.inner_test
+    smallest: Failure | None = None
     calls_left = SHRINK_CALLS if shrink else 0
     begun: list[Example] = []
     passed = 0  # of those. The others failed, or were turned down by `assume`.
 
-    @wraps(inner)
-    def attempt(*args: Any, **arguments: Any) -> None:
+    @wraps(body)
+    def attempt(*_: Any, **arguments: Any) -> None:
         nonlocal smallest, calls_left, passed
         calls_left -= smallest is not None
         if calls_left < 0:
             raise _Halt
         begun.append({name: value for name, value in arguments.items() if value is not student})
-        student.reseed(repr([*begun[-1].values()]))
         try:
-            inner(*args, **arguments)
-        except (Failure, AssertionError) as failure:
-            can_go_on = not isinstance(failure, Failure) or failure.kind in ("wrong", "raised")
-            smallest = failure if can_go_on else smallest or failure
-            raise (_Smaller if shrink and can_go_on else _Halt) from None
+            _try_example(body, student, begun[-1])
+        except Failure as failure:
+            smallest = failure if _can_shrink(failure) else smallest or failure
+            raise (_Smaller if shrink and _can_shrink(failure) else _Halt) from None
         passed += 1
 
-    def repeat() -> None:
-        for example in _examples[check, student.seed]:
-            attempt(student=student, **example)
-
-    student.drew_inputs = True
     check.hypothesis.inner_test = attempt
     try:
-        if (check, student.seed) in _examples and not shrink:
-            with suppress(hypothesis.errors.Unsatisfiable):  # `assume` passed over one this time
-                return _as_one_example(repeat)
         hypothesis.seed(student.seed)(check)
-        # There is no database. Without a key, Hypothesis would make one from the check's source.
-        check._hypothesis_internal_database_key = None
         check(student=student)
     except (_Halt, _Smaller, hypothesis.errors.Flaky):
         if smallest is None:
             raise
         raise smallest from None
     finally:
-        check.hypothesis.inner_test = inner
-    if passed == len(begun) and all(_is_constant((*example.values(),)) for example in begun):
-        _examples[check, student.seed] = begun
+        check.hypothesis.inner_test = body
+    can_repeat = passed == len(begun) and all(_is_constant((*e.values(),)) for e in begun)
+    if student.recording and can_repeat:
+        student.answers[EXAMPLES] = begun
+
+
+def _repeat_examples(check: Any, student: Student) -> None:
+    failures: list[Failure] = []
+
+    def work() -> None:
+        try:
+            for example in student.answers[EXAMPLES]:
+                restored = {name: _with_tuples(value) for name, value in example.items()}
+                _try_example(check.hypothesis.inner_test, student, restored)
+        except Failure as failure:
+            failures.append(failure)  # Hypothesis would retry it
+
+    _as_one_example(work)
+    if failures:
+        raise failures[0]
+
+
+def _with_tuples(value: Any) -> Any:
+    """JSON has turned them into lists."""
+    return tuple(map(_with_tuples, value)) if type(value) is list else value
 
 
 def _is_constant(value: Any) -> bool:
@@ -137,5 +169,5 @@ def _is_constant(value: Any) -> bool:
 @settings(settings.get_profile("bellmark"), max_examples=1)
 @hypothesis.given(_=hypothesis.strategies.none())
 def _as_one_example(work: Callable[[], None], _: None) -> None:
-    """So that `note`, `assume` and the like can be called."""
+    """So that `note`, `assume` and the like can be called, and `random` is seeded."""
     work()
