@@ -10,7 +10,7 @@ from rl_lab import Model, Outcome, QTable
 def backup(q: QTable, outcomes: Sequence[Outcome], gamma: float) -> float:
     total = 0.0
     for p, s, r, end in outcomes:
-        total += p * (r + gamma * max(q[s].tolist()) * (not end))
+        total += p * (r if end else r + gamma * max(q[s].tolist()))
     return total
 
 

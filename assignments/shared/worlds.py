@@ -55,7 +55,7 @@ def sampled(
     Give up `secret`, for speed, in a check that knowing the MDP would not help to pass.
     """
     # A generator of its own, since how much is drawn here depends on the agent.
-    script = DrawnScript(mdp, episodes, Random(random.random()), both_flags)
+    script = DrawnScript(mdp, episodes, random.random(), both_flags)
     move = script.__call__ if secret else script  # only a script itself is sent
     return World(episodes, script.start, move, mdp.model)
 

@@ -54,19 +54,23 @@ class DrawnScript:
 
     mdp: MDP
     count: int  # of episodes
-    chance: Random = field(repr=False)
+    seed: float
     both_flags: bool  # a step that terminates also truncates
     _starts: dict[int, int] = field(default_factory=dict)
     _uniforms: dict[tuple[int, int], float] = field(default_factory=dict)
 
+    @cached_property
+    def _chance(self) -> Random:
+        return Random(self.seed)  # made on first use: its state is slow to send
+
     def start(self, episode: int) -> int:
         if episode not in self._starts:
-            self._starts[episode] = self.chance.choice(self.mdp.starts)
+            self._starts[episode] = self._chance.choice(self.mdp.starts)
         return self._starts[episode]
 
     def __call__(self, episode: int, t: int, s: int, a: int) -> Move:
         if (episode, t) not in self._uniforms:
-            self._uniforms[episode, t] = self.chance.random()
+            self._uniforms[episode, t] = self._chance.random()
         s_next, r, terminated = pick_outcome(self.mdp.model[s][a], self._uniforms[episode, t])
         truncated = t + 1 == self.mdp.time_limit or (self.both_flags and terminated)
         return Move(s_next, r, terminated, truncated)

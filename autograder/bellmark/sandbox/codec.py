@@ -48,28 +48,29 @@ _Key = _Scalar | tuple[_Scalar | tuple[_Scalar | tuple[_Scalar, ...], ...], ...]
 _Items = Annotated[list[msgspec.Raw], msgspec.Meta(max_length=MAX_ITEMS)]
 _Entries = Annotated[dict[_Key, msgspec.Raw], msgspec.Meta(max_length=MAX_ENTRIES)]
 _decode_level = msgspec.msgpack.Decoder(_Scalar | Ext | _Items | _Entries)
+_LIST_STARTS = {*range(0x90, 0xA0), 0xDC, 0xDD}  # a list's first byte
+# Nearly every list holds only scalars, arrays and lists of scalars, and takes one call.
+_Row = Annotated[list[_Scalar], msgspec.Meta(max_length=MAX_ITEMS)]
 _decode_flat_list = msgspec.msgpack.Decoder(
-    Annotated[list[_Scalar | Ext], msgspec.Meta(max_length=MAX_ITEMS)]
+    Annotated[list[_Scalar | Ext | _Row], msgspec.Meta(max_length=MAX_ITEMS)]
 )
 
 
 def decode(data: bytes) -> Any:
     """The value in `data`, whoever wrote it. Raises ValueError, and nothing else."""
     try:
-        try:
-            return _decode_flat(data)  # nearly every message, in one call
-        except msgspec.ValidationError:
-            return _decode(data, MAX_DEPTH)
+        return _decode(data, MAX_DEPTH)
     except (msgspec.DecodeError, RecursionError, struct.error, IndexError) as error:
         raise ValueError(f"not plain data: {error}") from None
 
 
-def _decode_flat(data: bytes | msgspec.Raw) -> list[Any]:
-    items = _decode_flat_list.decode(data)
-    return [_decode_array(i.code, i.data) if type(i) is Ext else i for i in items]
-
-
 def _decode(data: bytes | msgspec.Raw, depth: int) -> Any:
+    if memoryview(data)[0] in _LIST_STARTS and depth > 1:
+        try:
+            items = _decode_flat_list.decode(data)
+            return [_decode_array(i.code, i.data) if type(i) is Ext else i for i in items]
+        except msgspec.ValidationError:
+            pass
     value = _decode_level.decode(data)
     kind = type(value)
     if kind is Ext:
@@ -79,10 +80,7 @@ def _decode(data: bytes | msgspec.Raw, depth: int) -> Any:
     if not depth:
         raise ValueError("nested too deeply")
     if kind is list:
-        try:
-            return _decode_flat(data) if value else []
-        except msgspec.ValidationError:
-            return [_decode(item, depth - 1) for item in value]
+        return [_decode(item, depth - 1) for item in value]
     return {key: _decode(item, depth - 1) for key, item in value.items()}
 
 
