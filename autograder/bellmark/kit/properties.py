@@ -125,6 +125,8 @@ def _draw_examples(check: Any, student: Student, shrink: bool) -> None:
     check.hypothesis.inner_test = attempt
     try:
         hypothesis.seed(student.seed)(check)
+        # There is no database. Without a key, Hypothesis would make one from the check's source.
+        check._hypothesis_internal_database_key = None
         check(student=student)
     except (_Halt, _Smaller, hypothesis.errors.Flaky):
         if smallest is None:
