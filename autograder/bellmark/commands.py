@@ -43,7 +43,7 @@ def grade_class(
 
     bundle, secrets = _prepare(assignment, export, adjust)
     canvas_deducts = None if canvas_late_policy is None else canvas_late_policy == "on"
-    options = run.Options(isolation, jobs, adjust, published, canvas_deducts)
+    options = run.ClassOptions(isolation, jobs, adjust, published, canvas_deducts)
     run.grade_class(bundle, export, out, options, secrets)
     return 0
 
@@ -70,7 +70,7 @@ def audit(
     from bellmark.course import find_course
 
     course = find_course()
-    options = run.Options(parts, seeds, only, verbose, jobs, match=match)
+    options = run.AuditOptions(parts, seeds, only, verbose, jobs, match=match)
     return 0 if run.audit(course, _chosen(assignments, course.assignment_names()), options) else 1
 
 

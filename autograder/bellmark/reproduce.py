@@ -19,8 +19,6 @@ WARNING = (
 
 def reproduce(course: Course, name: str, submission: Path, out: Path) -> list[str]:
     """Only copies files: none of the student's code runs. Returns the lines to print."""
-    if not submission.exists():
-        raise UserError(f"{submission} does not exist. Check the path.")
     if out.is_dir() and any(out.iterdir()):
         raise UserError(f"{out} is not empty. Name a new or empty folder with --out.")
     bundle = staged_bundle(course, name)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from bellmark.audit.mutants import mutants
-from bellmark.audit.run import Options, audit
+from bellmark.audit.run import AuditOptions, audit
 from bellmark.errors import UserError
 from bellmark.release.sources import write_files
 from bellmark.release.stage import staged_bundle
@@ -72,7 +72,7 @@ def test_a_function_that_carries_no_points_has_no_mutants(tiny):
 
 
 def test_sound_checks_are_clean(tiny, capsys):
-    assert audit(tiny, ["tiny"], Options(seeds=2, jobs=1))
+    assert audit(tiny, ["tiny"], AuditOptions(seeds=2, jobs=1))
     printed = capsys.readouterr().out
     assert printed.splitlines()[2].split()[:4] == ["size", "2/2", "2/2", "2/2"]
     assert "Code that looks up the public answers earns 1 of 5." in printed
@@ -82,12 +82,12 @@ def test_a_part_with_no_points_is_judged_by_the_checks_that_fail(tiny, capsys):
     write_files({"assignments/tiny.toml": b'parts = ["size"]\npoints.size = 0'}, tiny.root)
     reference = tiny.read("reference/size.py") + b"UNUSED = 1\n"
     write_files({"reference/size.py": reference}, tiny.root)
-    assert audit(tiny, ["tiny"], Options(seeds=1, jobs=1))
+    assert audit(tiny, ["tiny"], AuditOptions(seeds=1, jobs=1))
     printed = capsys.readouterr().out
     assert printed.splitlines()[2].split()[:4] == ["size", "2/2", "2/2", "2/2"]
     assert "0 of 0" not in printed
     write_files({"assignments/size/test_public.py": checks(POSITIVE)}, tiny.root)
-    assert not audit(tiny, ["tiny"], Options(only=["mistakes"], jobs=1))
+    assert not audit(tiny, ["tiny"], AuditOptions(only=["mistakes"], jobs=1))
     assert "The mistake size/keeps-sign loses no points" in capsys.readouterr().out
 
 
@@ -104,7 +104,7 @@ def test_every_kind_of_miss_is_reported(tiny, capsys):
         ).encode(),
     }
     write_files(files, tiny.root)
-    assert not audit(tiny, ["tiny"], Options(seeds=1, jobs=1))
+    assert not audit(tiny, ["tiny"], AuditOptions(seeds=1, jobs=1))
     printed = capsys.readouterr().out
     for miss in [
         "The mistake size/keeps-sign loses no points",
@@ -121,7 +121,7 @@ def test_every_kind_of_miss_is_reported(tiny, capsys):
 
 
 def test_mixes_are_named_and_charged_once(toy, capsys):
-    assert audit(toy, ["both"], Options(seeds=1, only=["mixes"], jobs=1))
+    assert audit(toy, ["both"], AuditOptions(seeds=1, only=["mixes"], jobs=1))
     line = re.search(r"In 8 mixes .*, (\d+) of (\d+) are named\..*\n(.*)", capsys.readouterr().out)
     assert line[1] == line[2]
     assert line[3] == "Untrue hints: 0. Points lost outside the mistakes' parts: 0."
@@ -135,7 +135,7 @@ def test_untrue_hints_and_points_lost_elsewhere_are_misses(copy_toy_course, tmp_
         "assignments/later/part.toml": b'builds_on = ["base"]\n[uses]\nTally = []\ntotal = []',
     }
     write_files(files, tmp_path)
-    assert not audit(course, ["both"], Options(match="no-factor", jobs=1))
+    assert not audit(course, ["both"], AuditOptions(match="no-factor", jobs=1))
     printed = capsys.readouterr().out
     assert "base/no-factor gets the hint base/drops-sign" in printed
     assert "base/no-factor also loses points on later.test_total" in printed

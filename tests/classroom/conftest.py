@@ -61,7 +61,7 @@ class Desk:
         return self.folder(files | {"submission_metadata.yml": yaml.dump(metadata)})
 
     def grade(self, export, **options):
-        run.grade_class(self.bundle, export, self.out, run.Options(jobs=2, **options))
+        run.grade_class(self.bundle, export, self.out, run.ClassOptions(jobs=2, **options))
         return self.table()
 
     def text(self, path):

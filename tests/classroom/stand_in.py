@@ -100,10 +100,10 @@ if __name__ in (
     bellmark.grading.grader.Grader = Grader
 
 if __name__ == "__main__":
-    from bellmark.classroom.run import Options, grade_class
+    from bellmark.classroom.run import ClassOptions, grade_class
 
     try:
-        grade_class(*map(Path, sys.argv[1:]), Options(jobs=2))
+        grade_class(*map(Path, sys.argv[1:]), ClassOptions(jobs=2))
     except UserError as error:
         sys.exit(str(error))
     except KeyboardInterrupt:

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bellmark.classroom.gradescope import read_metadata
-from bellmark.classroom.records import Student
+from bellmark.classroom.records import Person
 
 FIRST = """\
 submission_1001:
@@ -34,9 +34,9 @@ submission_1002:
     :email: c@example.edu
   :score: '7'
 """
-A = Student("Student A", "00000001", "a@example.edu")
-B = Student("Student B", "", "b@example.edu")
-C = Student("Student C", "0017", "c@example.edu")
+A = Person("Student A", "00000001", "a@example.edu")
+B = Person("Student B", "", "b@example.edu")
+C = Person("Student C", "0017", "c@example.edu")
 AWKWARD = st.lists(st.sampled_from([*"\n\r\x85\u2028 :'\"#-.é~", "submission_1002:"])).map("".join)
 
 
@@ -72,10 +72,10 @@ submission_2:
 submission_3:
   :submitters: *1
 """
-    first = Student("Étudiant A", "", "a@example.edu")
+    first = Person("Étudiant A", "", "a@example.edu")
     assert read(text) == [
         ("submission_1", [first], None),
-        ("submission_2", [Student("NO", "1e5", "a@example.edu")], None),
+        ("submission_2", [Person("NO", "1e5", "a@example.edu")], None),
         ("submission_3", [first], None),
     ]
 
@@ -117,6 +117,6 @@ def test_no_name_or_output_disturbs_another_entry(name, output):
     entry = {":results": {"output": output}, ":submitters": [{":name": name}], ":score": 1.0}
     text = yaml.dump({"submission_1": entry}, allow_unicode=True)
     assert read(text + GROUP) == [
-        ("submission_1", [Student(name)], 1),
+        ("submission_1", [Person(name)], 1),
         ("submission_1002", [B, C], 7),
     ]

@@ -5,7 +5,7 @@ import json
 import shutil
 from pathlib import Path
 
-from bellmark.classroom.run import Options, grade_class
+from bellmark.classroom.run import ClassOptions, grade_class
 from bellmark.grading.grader import Grader
 from bellmark.release.stage import staged_bundle
 
@@ -24,7 +24,7 @@ def test_a_class_gets_the_results_of_single_grades(small_course, tmp_path, capsy
         (export / path).write_text(source, encoding="utf-8")
     archive = Path(shutil.make_archive(tmp_path / "export", "zip", tmp_path, "class"))
 
-    grade_class(bundle, archive, out, Options(jobs=1))
+    grade_class(bundle, archive, out, ClassOptions(jobs=1))
 
     with Grader(bundle) as grader:
         single = grader.grade(export / "C", tmp_path / "single")

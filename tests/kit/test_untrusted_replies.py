@@ -57,7 +57,9 @@ def test_any_message_is_printable_and_fits_in_25_lines(text, times):
     )
     check = Check("part", "test_it", "1.1", "Title", 1, "f", False, "visible")
     mistake = Mistake("id", "word " * 40, "See", [])
-    verdict = Verdict(check, failure, unshipped=True, note="fix " * 30, mistakes=[mistake])
+    verdict = Verdict(
+        check, failure, only_on_other_inputs=True, note="fix " * 30, mistakes=[mistake]
+    )
     lines = f"{verdict.heading()}\n\n{verdict.explanation()}".split("\n")
     assert len(lines) <= 25
     assert all(line.isprintable() and len(line) <= 100 for line in lines)

@@ -16,7 +16,7 @@ from bellmark.release.stage import staged_bundle
 
 
 @dataclass(frozen=True)
-class Options:
+class AuditOptions:
     parts: list[str] | None = None
     seeds: int = 3
     only: list[str] | None = None
@@ -25,7 +25,7 @@ class Options:
     match: str | None = None
 
 
-def audit(course: Course, names: list[str], options: Options) -> bool:
+def audit(course: Course, names: list[str], options: AuditOptions) -> bool:
     """True if there is no miss."""
     assignments = [course.assignment(name) for name in names]
     graded = [part for assignment in assignments for part in assignment.file.parts]
@@ -45,7 +45,9 @@ def audit(course: Course, names: list[str], options: Options) -> bool:
     return clean
 
 
-def measure(course: Course, assignment: Assignment, parts: list[str], options: Options) -> Findings:
+def measure(
+    course: Course, assignment: Assignment, parts: list[str], options: AuditOptions
+) -> Findings:
     bundle = staged_bundle(course, assignment.name)
     manifest = Manifest.read(bundle / "checks")
     equivalent = {part: equivalent_lines(course, part) for part in parts}

@@ -11,7 +11,7 @@ from bellmark.kit.failure import Failure
 from bellmark.kit.hints import alike
 from bellmark.kit.judge import Judge
 from bellmark.kit.manifest import Check
-from bellmark.kit.runs import Runs, Way, Worker
+from bellmark.kit.runs import RunOptions, Runs, Worker
 from bellmark.kit.student import describe
 from bellmark.kit.verdict import Verdict
 from bellmark.parallel import current_grader
@@ -44,8 +44,9 @@ def grade(files: Files, checks: list[Check], probe_seed: str = "audit") -> Trial
     with current_grader().runs(files) as runs:
         runs.probe_seed = probe_seed
         diagnosis = Diagnosis(Judge(runs))
-        for check in sorted(checks, key=lambda check: check.visibility != "visible"):
-            trial.add(diagnosis.explained(check))
+        for check in runs.manifest.in_grading_order():
+            if check in checks:
+                trial.add(diagnosis.explained(check))
     return trial
 
 
@@ -61,7 +62,7 @@ def _hints(runs: Runs, parts: list[str], *, with_sound: bool) -> set[str]:
         mistake.id
         for name, subject in runs.manifest.subjects.items()
         if subject.part in parts
-        for mistake in runs.probe(name, Way(Judge(runs).earlier(name) if with_sound else ()))
+        for mistake in runs.probe(name, RunOptions(Judge(runs).earlier(name) if with_sound else ()))
     }
 
 
@@ -71,8 +72,8 @@ def grade_until_caught(files: Files, checks: list[Check]) -> Trial:
     with current_grader().runs(files) as runs:
         for check in checks:
             if check.points and not check.waived and not trial.loss:
-                way = Way(Judge(runs).earlier(check.subject), time_share=0.2)
-                trial.add(runs.check(check, way))
+                options = RunOptions(Judge(runs).earlier(check.subject), time_share=0.2)
+                trial.add(runs.check(check, options))
     return trial
 
 
@@ -88,12 +89,12 @@ def grade_correct(
             runs.recording, runs.shipped_too = True, False
             for check in grader.manifest.checks:
                 if check.id in recorded:
-                    runs.check(check, Way())
+                    runs.check(check, RunOptions())
     with grader.runs(files, seed=seed) as runs:
         runs.shipped_too, runs.probe_seed = number == 0, f"audit {number}"
         for check in checks:
             if not check.waived:  # with no second chance from a sound version
-                trial.add(runs.check(check, Way()))
+                trial.add(runs.check(check, RunOptions()))
         trial.hints = _hints(runs, parts, with_sound=False)
         trial.faults += [f"the probe {n} fails:\n{why}" for n, why in runs.probe_errors.items()]
         trial.faults += _misleading_probes(runs, parts)
@@ -103,7 +104,10 @@ def grade_correct(
 def _misleading_probes(runs: Runs, parts: list[str]) -> Iterator[str]:
     for name, recorded in runs.recorded.items():
         if runs.manifest.subjects[name].part in parts:
-            probes, outcomes = runs.probes_of(name, yielding=False), runs.outcomes(name, Way())
+            probes, outcomes = (
+                runs.probes_of(name, yielding=False),
+                runs.outcomes(name, RunOptions()),
+            )
             for one, got, right in zip(probes, outcomes, recorded["correct"], strict=True):
                 if not alike(got, right):
                     yield (
@@ -113,7 +117,7 @@ def _misleading_probes(runs: Runs, parts: list[str]) -> Iterator[str]:
 
 
 @dataclass
-class _Table:
+class _LookupCheat:
     """A worker that is right on the calls in `seen`, and wrong on all others."""
 
     worker: Worker
@@ -146,16 +150,16 @@ def grade_lookup(reference: Files, checks: list[Check]) -> Trial:
         open_worker, seed = runs.open_worker, runs.grading_seed
 
         @contextmanager
-        def open_table() -> Iterator[Worker]:
+        def open_cheat() -> Iterator[Worker]:
             with open_worker() as worker:
-                yield _Table(worker, seen, learning=runs.grading_seed is None)
+                yield _LookupCheat(worker, seen, learning=runs.grading_seed is None)
 
-        runs.open_worker, runs.grading_seed = open_table, None
+        runs.open_worker, runs.grading_seed = open_cheat, None
         checks = [check for check in checks if not check.waived]
         for check in checks:
-            runs.check(check, Way())
+            runs.check(check, RunOptions())
         runs.close()
         runs.grading_seed = seed
         for check in checks:
-            trial.add(runs.check(check, Way()))
+            trial.add(runs.check(check, RunOptions()))
     return trial

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bellmark.classroom import canvas, gradescope
 from bellmark.classroom.out_folder import PRIVATE
-from bellmark.classroom.records import Student, Submission, one_line
+from bellmark.classroom.records import Person, Submission, one_line
 from bellmark.classroom.unpack import is_package
 from bellmark.errors import UserError
 from bellmark.intake.files import Unreadable, reading
@@ -118,7 +118,7 @@ def _from_folders(level: dict[str, Node]) -> Export:
     submissions, ignored = [], []
     for name, node in level.items():
         if is_package(name, node):
-            student = Student(name if is_folder(node) else Path(name).stem.removesuffix(".tar"))
+            student = Person(name if is_folder(node) else Path(name).stem.removesuffix(".tar"))
             submissions.append(Submission(name, node, [student]))
         else:
             ignored.append(one_line(name))
@@ -148,7 +148,7 @@ def _from_gradescope(level: dict[str, Node]) -> Export:
             submission.export_score, submission.export_note = entry.score, entry.score_note
             submission.penalty, submission.lateness_unknown = entry.penalty, not entry.status
         if not submission.students:
-            submission.students = [Student(name)]
+            submission.students = [Person(name)]
             submission.notes.append(
                 f"Its entry in {gradescope.METADATA_FILE} is missing or damaged, so the student "
                 "is unknown. Look up the submission's number on Gradescope."
@@ -183,7 +183,7 @@ def _from_canvas(level: dict[str, Node], uploads: dict[str, canvas.Upload]) -> E
     submissions = []
     for names in by_user.values():
         last = uploads[names[-1]]
-        submission = Submission(", ".join(names), [], [Student(last.name, last.user)])
+        submission = Submission(", ".join(names), [], [Person(last.name, last.user)])
         submission.uploads = [(uploads[name], level[name]) for name in names]
         submissions.append(submission)
     rest = {name: node for name, node in level.items() if name not in uploads}

@@ -16,7 +16,7 @@ from typing import Any
 
 import yaml
 
-from bellmark.classroom.records import GRADER_FAULT, Student
+from bellmark.classroom.records import GRADER_FAULT, Person
 
 METADATA_FILE = "submission_metadata.yml"
 FOLDER_NAME = re.compile(r"submission_\d+")
@@ -35,7 +35,7 @@ class Listed:
     """One entry: the active submission, never one from its history."""
 
     folder: str
-    students: list[Student]  # empty if the entry is damaged
+    students: list[Person]  # empty if the entry is damaged
     score: float | None
     status: str  # of its results; empty if they are not Bellmark's, as after a time-out
     penalty: dict[str, Any] | None  # for lateness
@@ -130,11 +130,11 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
-def _students(submitters: object) -> list[Student]:
+def _students(submitters: object) -> list[Person]:
     if not isinstance(submitters, list) or not all(isinstance(one, dict) for one in submitters):
         return []
     return [
-        Student(_text(one.get("name")), _text(one.get("sid")), _text(one.get("email")))
+        Person(_text(one.get("name")), _text(one.get("sid")), _text(one.get("email")))
         for one in submitters
     ]
 

@@ -2,12 +2,12 @@
 
 import re
 
-from bellmark.classroom.records import Grade, Student
+from bellmark.classroom.records import Grade, Person
 
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
-def new_folder_name(student: Student, taken: set[str]) -> str:
+def new_folder_name(student: Person, taken: set[str]) -> str:
     """A name that is safe, and unlike those `taken`, on every file system."""
     words = [student.name[:40], (student.id or student.email)[:20]]
     base = re.sub(r"\W+", "_", " ".join(words)).strip("_") or "student"

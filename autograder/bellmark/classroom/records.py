@@ -17,7 +17,7 @@ UNREADABLE = "unreadable"  # the export's copy of it is damaged
 
 
 @dataclass
-class Student:
+class Person:
     name: str
     id: str = ""
     email: str = ""
@@ -30,7 +30,7 @@ class Student:
 class Submission:
     source: str  # its name in the export
     content: Node | None  # None if the export lists it and does not hold it
-    students: list[Student]
+    students: list[Person]
     notes: list[str] = field(default_factory=list)  # for staff
     # From Canvas: the student's uploads, oldest first.
     uploads: list[tuple[Upload, Node]] = field(default_factory=list)
@@ -86,7 +86,7 @@ class Row:
 
 
 @dataclass
-class Mistake:
+class ChargedMistake:
     id: str
     says: str
     subject: str  # the function or class
@@ -97,7 +97,7 @@ class Mistake:
 class Grade:
     """One row of grades.csv."""
 
-    student: Student
+    student: Person
     submission: Submission
     folder: str  # the student's name in results/, feedback/ and sources/
     adjustment: Adjustment = field(default_factory=Adjustment)
@@ -133,12 +133,12 @@ class Grade:
         return _difference(self.autograded, self.submission.export_score)
 
 
-def mistakes_in(rows: Iterable[Row]) -> list[Mistake]:
+def mistakes_in(rows: Iterable[Row]) -> list[ChargedMistake]:
     """Each mistake once, in the order found. A check's points are shared among its mistakes."""
-    found: dict[str, Mistake] = {}
+    found: dict[str, ChargedMistake] = {}
     for row in rows:
         for name, says in row.mistakes.items():
-            mistake = found.setdefault(name, Mistake(name, says, row.check.subject))
+            mistake = found.setdefault(name, ChargedMistake(name, says, row.check.subject))
             mistake.cost += row.lost / len(row.mistakes)
     return list(found.values())
 

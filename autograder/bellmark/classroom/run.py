@@ -39,7 +39,7 @@ ADJUSTED_FILE = ".bellmark/adjusted"  # the name of the last --adjust file
 
 
 @dataclass(frozen=True)
-class Options:
+class ClassOptions:
     isolation: bool = True
     jobs: int | None = None
     adjust: Path | None = None
@@ -48,7 +48,7 @@ class Options:
 
 
 def grade_class(
-    bundle: Path, export: Path, root: Path, options: Options, secrets: Sequence[Path] = ()
+    bundle: Path, export: Path, root: Path, options: ClassOptions, secrets: Sequence[Path] = ()
 ) -> None:
     manifest = Manifest.read(bundle / "checks")
     source, target = export.resolve(), root.resolve()

@@ -14,10 +14,11 @@ from typing import Any
 
 from bellmark.kit.failure import Failure
 from bellmark.kit.manifest import Check
-from bellmark.kit.runs import Runs, Way
+from bellmark.kit.runs import RunOptions, Runs
 from bellmark.kit.verdict import Mistake, Verdict
 
-KEPT = ["unshipped", "scores", "note", "skipped", "traceback"]  # of a verdict, besides its failure
+# Of a verdict, besides its failure.
+KEPT = ["only_on_other_inputs", "scores", "note", "skipped", "traceback"]
 
 
 class RememberedRuns(Runs):
@@ -41,25 +42,25 @@ class RememberedRuns(Runs):
             draft.write_text(json.dumps(kept), encoding="ascii")
             os.replace(draft, self._file)
 
-    def check(self, check: Check, way: Way) -> Verdict:
+    def check(self, check: Check, options: RunOptions) -> Verdict:
         def run() -> dict[str, Any]:
-            verdict = Runs.check(self, check, way)
+            verdict = Runs.check(self, check, options)
             failure = verdict.failure
             data = failure and [failure.headline, failure.kind, dict(failure.details)]
             return {name: getattr(verdict, name) for name in KEPT} | {"failure": data}
 
-        data = self._remembered(check.id, way, run)
+        data = self._remembered(check.id, options, run)
         failure = data["failure"] and Failure(*data["failure"][:2], **data["failure"][2])
         return Verdict(check, failure, **{name: data[name] for name in KEPT})
 
-    def probe(self, subject: str, way: Way) -> list[Mistake]:
+    def probe(self, subject: str, options: RunOptions) -> list[Mistake]:
         def run() -> list[Any]:
-            return [asdict(mistake) for mistake in Runs.probe(self, subject, way)]
+            return [asdict(mistake) for mistake in Runs.probe(self, subject, options)]
 
-        return [Mistake(**data) for data in self._remembered(subject, way, run)]
+        return [Mistake(**data) for data in self._remembered(subject, options, run)]
 
-    def _remembered(self, name: str, way: Way, run: Callable[[], Any]) -> Any:
-        inputs = f"{self._submission} {self._fingerprints[name]} {name} {way}"
+    def _remembered(self, name: str, options: RunOptions, run: Callable[[], Any]) -> Any:
+        inputs = f"{self._submission} {self._fingerprints[name]} {name} {options}"
         key = hashlib.sha256(inputs.encode()).hexdigest()[:20]
         if key not in self._now:
             self._now[key] = self._before[key] if key in self._before else run()

@@ -15,7 +15,7 @@ from bellmark.intake.names import key, outer_folders, unmarked
 from bellmark.intake.source import Sources, imported_names
 
 
-class Intake(Struct, frozen=True):
+class SubmittedFiles(Struct, frozen=True):
     files: dict[str, bytes]  # by relative POSIX path; a path that ends in "/" is an empty folder
     problems: dict[str, str]  # wanted name -> why its stub stands in, and what to do
 
@@ -26,7 +26,7 @@ def take_in(
     reserved: Collection[str],
     assignment: str = "",
     others: Mapping[str, Collection[str]] | None = None,
-) -> Intake:
+) -> SubmittedFiles:
     """Find each file named in `stubs` in a folder, a zip, a notebook or a single file.
 
     Copies of the course's top-level names, `reserved`, are ignored. `others` gives the files of
@@ -59,10 +59,14 @@ def take_in(
 
         files = dict(stubs) | {name: same[0].source for name, same in graded.items()}
         files |= _as_saved(graded, files, reserved)
-        homes = _homes(graded.values())
+        graded_folders = _graded_folders(graded.values())
         packed = {copy.folder for same in copies.values() for copy in same}
-        outdated = {folder for folder in packed - homes if outer_folders(folder) & homes}
-        return Intake(files_beside(files, own, homes, outdated, reserved, sources) | files, lines)
+        outdated = {
+            folder for folder in packed - graded_folders if outer_folders(folder) & graded_folders
+        }
+        return SubmittedFiles(
+            files_beside(files, own, graded_folders, outdated, reserved, sources) | files, lines
+        )
 
 
 def _wanted_names(files: Sequence[File], names: Collection[str]) -> dict[File, str]:
@@ -126,15 +130,15 @@ def _why_no_work(
     return problems.work_elsewhere(name, stub, own) or problems.missing(name, own, known)
 
 
-def _homes(graded: Collection[list[Copy]]) -> set[Parts]:
+def _graded_folders(graded: Collection[list[Copy]]) -> set[Parts]:
     """The folders of the graded files. Of equal copies, that with most of the work beside it."""
     folders = [{copy.folder for copy in same} for same in graded]
     held = Counter(folder for each in folders for folder in each)
-    homes = set()
+    graded_folders = set()
     for each in folders:
         most = max(held[folder] for folder in each)
-        homes |= {folder for folder in each if held[folder] == most}
-    return homes
+        graded_folders |= {folder for folder in each if held[folder] == most}
+    return graded_folders
 
 
 def _as_saved(

@@ -28,13 +28,13 @@ _Contents = dict[str, list[File]]
 def files_beside(
     graded: Mapping[str, bytes],
     own: Listing,
-    homes: set[Parts],
+    graded_folders: set[Parts],
     outdated: set[Parts],
     reserved: Collection[str],
     sources: Sources,
 ) -> dict[str, bytes]:
-    """`homes` hold the `graded` files, and `outdated` are the folders that those replace."""
-    current = homes.union(*map(outer_folders, homes))
+    """`outdated` are the folders that the `graded_folders` replace."""
+    current = graded_folders.union(*map(outer_folders, graded_folders))
     offers = _offers(own, current | outdated, graded, reserved)
     helpers: dict[str, bytes] = {}
     data: _Contents = {}

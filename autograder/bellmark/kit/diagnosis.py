@@ -4,14 +4,14 @@ from dataclasses import dataclass, field, replace
 
 from bellmark.kit.judge import Judge
 from bellmark.kit.manifest import Check, owner
-from bellmark.kit.runs import Way
+from bellmark.kit.runs import RunOptions
 from bellmark.kit.verdict import Mistake, Verdict, listed
 
 
 @dataclass
 class Diagnosis:
     judge: Judge
-    _found: dict[tuple[str, Way], list[Mistake]] = field(default_factory=dict)
+    _found: dict[tuple[str, RunOptions], list[Mistake]] = field(default_factory=dict)
 
     def explained(self, check: Check) -> Verdict:
         """The verdict, with the mistakes that are likely to have caused it."""
@@ -43,7 +43,7 @@ class Diagnosis:
         ]
 
     def _probe(self, subject: str, sound: tuple[str, ...]) -> list[Mistake]:
-        key = subject, self.judge.way(sound)
+        key = subject, self.judge.options(sound)
         if key not in self._found:
             self._found[key] = self.judge.runs.probe(*key)
         return self._found[key]

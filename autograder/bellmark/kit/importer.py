@@ -132,14 +132,14 @@ class Importer:
         too_slow = TimeoutError(f"{place}, was skipped because {TOO_SLOW}")
         if self.skipped.get(place) == TOO_SLOW:
             return too_slow
-        longer, limit = self.setup.longer, None
+        longer, timer = self.setup.longer, None
         seconds = longer.get(place, longer.get("*", self.setup.statement_seconds))
         timed = time_limit(seconds, spare_imports=True) if statement.may_be_slow else nullcontext()
         try:
-            with timed as limit:
+            with timed as timer:
                 exec(statement.code, space)
         except OutOfTime:
-            if not (limit and limit.exceeded):
+            if not (timer and timer.exceeded):
                 raise  # the whole check's time is up
             self.skipped[place] = TOO_SLOW
             return too_slow

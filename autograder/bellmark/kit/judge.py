@@ -12,13 +12,13 @@ from typing import Any
 
 from bellmark.kit.failure import Failure
 from bellmark.kit.manifest import Check, Manifest, owner
-from bellmark.kit.runs import Runs, Way
+from bellmark.kit.runs import RunOptions, Runs
 from bellmark.kit.slow_lines import SlowLines
 from bellmark.kit.verdict import Verdict, listed
 
 # The share of a check's time for code that has hung so many times, so that a grade ends soon.
 SHARE_AFTER_HANGS = [1, 0.2, 0.2, 0.2, 0.1]
-LEAK = (
+KEEPS_STATE = (
     "Your code passes this check only if it is imported afresh before each call, so it keeps "
     "something from one call to the next. Look for a global, a class attribute or a mutable "
     "default argument."
@@ -96,23 +96,31 @@ class Judge:
         verdict = self._ran_ahead.pop((check.id, wrong), None) or self._first_run(check, wrong)
         if verdict.failure:
             self._run_ahead(verdict, wrong)
-            suspects = {*wrong, *self._in_doubt(check.subject)}
-            every = tuple(name for name in self.earlier(check.subject) if name in suspects)
-            may_be_earlier = every != wrong
-            is_repeated = False
-            # One run without any other cause settles the usual case: it fails in the same way.
-            if may_be_earlier and verdict.failed_as("wrong", "raised"):
-                alone = self._run(check, every, new_worker=True, reimport=True)
-                may_be_earlier = not alone.failed_as("wrong", "raised")
-                is_repeated = alone.explanation() == verdict.explanation()
-            if not is_repeated or self._wants_shrinking(check, wrong):
-                verdict = self._afresh(check, wrong, verdict)
-            if may_be_earlier and self._passes_with_every(check, every, verdict):
-                return _passes_with(check, every)
+            verdict = self._rule_out_other_causes(check, wrong, verdict)
+        elif wrong:
+            verdict = _passes_with(check, wrong)
         if not verdict.failure:
-            return _passes_with(check, wrong) if wrong else verdict
+            return verdict
         self._hangs[owner(check.subject)] += verdict.failed_as("hung")
         return self._with_own_code(check, wrong, verdict) if wrong else verdict
+
+    def _rule_out_other_causes(
+        self, check: Check, wrong: tuple[str, ...], verdict: Verdict
+    ) -> Verdict:
+        """Those are state kept from earlier calls, and earlier code that is wrong unnoticed."""
+        suspects = {*wrong, *self._in_doubt(check.subject)}
+        every = tuple(name for name in self.earlier(check.subject) if name in suspects)
+        may_be_earlier, may_be_state = every != wrong, True
+        if may_be_earlier and verdict.failed_as("wrong", "raised"):
+            # Usually it is neither, and one run without both then fails in the same way.
+            alone = self._run(check, every, new_worker=True, reimport=True)
+            may_be_earlier = not alone.failed_as("wrong", "raised")
+            may_be_state = alone.explanation() != verdict.explanation()
+        if may_be_state or self._wants_shrinking(check, wrong):
+            verdict = self._afresh(check, wrong, verdict)
+        if may_be_earlier and self._passes_with_every(check, every, verdict):
+            return _passes_with(check, every)
+        return _passes_with(check, wrong) if wrong and not verdict.failure else verdict
 
     def _run_ahead(self, failed: Verdict, sound: tuple[str, ...]) -> None:
         """The subject's next checks use this worker, before a second look at a failure ends it."""
@@ -147,7 +155,7 @@ class Judge:
             "yours, so it has a mistake of its own."
         )
         # The kind comes from a fixed list, so it is safe to show.
-        headline = LEAK if kind == "leak" else f"{ENDINGS.get(kind, '')} {note}".strip()
+        headline = KEEPS_STATE if kind == "leak" else f"{ENDINGS.get(kind, '')} {note}".strip()
         details = {"Note": f"To see more, get your own {names} working first."}
         without_details = Verdict(check, Failure(headline, kind, **details))
         if kind == "hung" and any(self._hangs[name] for name in wrong):
@@ -195,7 +203,7 @@ class Judge:
         if self._kept_state_was_charged(check, sound):
             return reimported
         return replace(
-            imported_once, failure=Failure(LEAK, "leak", **imported_once.failure.details)
+            imported_once, failure=Failure(KEEPS_STATE, "leak", **imported_once.failure.details)
         )
 
     def _wants_shrinking(self, check: Check, sound: tuple[str, ...]) -> bool:
@@ -212,13 +220,13 @@ class Judge:
             if other.points and owner(other.subject) in owners
         )
 
-    def way(self, sound: tuple[str, ...]) -> Way:
-        return Way(sound, self.slow_lines[bool(sound)].needed)
+    def options(self, sound: tuple[str, ...]) -> RunOptions:
+        return RunOptions(sound, self.slow_lines[bool(sound)].needed)
 
-    def _run(self, check: Check, sound: tuple[str, ...], **options: Any) -> Verdict:
+    def _run(self, check: Check, sound: tuple[str, ...], **changes: Any) -> Verdict:
         hangs = sum(self._hangs[name] for name in self._owners(check) if name not in sound)
         share = SHARE_AFTER_HANGS[min(hangs, len(SHARE_AFTER_HANGS) - 1)]
-        verdict = self.runs.check(check, self.way(sound)._replace(time_share=share, **options))
+        verdict = self.runs.check(check, self.options(sound)._replace(time_share=share, **changes))
         if verdict.failure and verdict.failed_as("hung") and hangs:
             verdict.failure.details["Note"] = "Code that has timed out before gets a shorter limit."
         return verdict

@@ -14,7 +14,7 @@ import pytest
 from bellmark.kit import execute, watchdog
 from bellmark.kit.local import Homework
 from bellmark.kit.manifest import Check
-from bellmark.kit.runs import Way
+from bellmark.kit.runs import RunOptions
 from bellmark.kit.verdict import Verdict
 
 NOT_STARTED, WAITING = "not started", "waiting"
@@ -59,7 +59,7 @@ class CheckItem(pytest.Item):
             pytest.skip(verdict.failure.headline)
         if verdict.failed_as("raised") and self.config.getoption("usepdb"):
             with self.homework.running():
-                self.homework.runs.check(self.check, Way())
+                self.homework.runs.check(self.check, RunOptions())
             if execute.last_error:
                 raise execute.last_error
         text = f"{verdict.heading()}\n\n{verdict.explanation()}\n{verdict.traceback}"

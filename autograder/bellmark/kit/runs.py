@@ -35,9 +35,7 @@ class Interrupted(BaseException):
     """Raised by a worker when the grade cannot go on. No check may take it for a failure."""
 
 
-class Way(NamedTuple):
-    """How a check is run."""
-
+class RunOptions(NamedTuple):
     sound: tuple[str, ...] = ()  # the functions and classes that stand in for the student's
     slow_lines: tuple[str, ...] = ()  # top-level lines that get to finish. "*" means all.
     new_worker: bool = False
@@ -70,21 +68,21 @@ class Runs:
         self._worker = None
         self._stack.close()
 
-    def check(self, check: Check, way: Way) -> Verdict:
+    def check(self, check: Check, options: RunOptions) -> Verdict:
         seeds = [SHIPPED_SEED] if self.shipped_too and not check.hidden else []
         seeds += [self.grading_seed] if self.grading_seed else []
-        worker, verdict = self._worker_for(way), Verdict(check)
+        worker, verdict = self._worker_for(options), Verdict(check)
         for seed in seeds:
             # For each seed, since at home there is only one, and that gets the whole time.
-            worker.allow((check.seconds or self.manifest.seconds) * way.time_share)
-            student = self._student(worker, f"{seed}/{check.id}", way)
+            worker.allow((check.seconds or self.manifest.seconds) * options.time_share)
+            student = self._student(worker, f"{seed}/{check.id}", options)
             student.answers = self.answers.get(seed, {}).get(check.id, {})
             try:
-                run_check(check.function(), student, shrink=way.shrink)
-                if student.called and student.called.issubset(way.sound):
+                run_check(check.function(), student, shrink=options.shrink)
+                if student.called and student.called.issubset(options.sound):
                     raise Failure("The check called none of the student's own code.")
             except Failure as failure:
-                verdict.failure, verdict.unshipped = failure, seed != seeds[0]
+                verdict.failure, verdict.only_on_other_inputs = failure, seed != seeds[0]
             except Exception as error:
                 verdict.failure, verdict.traceback = Failure(FAULT, "fault"), _trace(error)
             # Only the last run counts, and only if it passed.
@@ -99,22 +97,22 @@ class Runs:
             self.close()
         return verdict
 
-    def probe(self, subject: str, way: Way) -> list[Mistake]:
+    def probe(self, subject: str, options: RunOptions) -> list[Mistake]:
         """The mistakes that the subject's probes find, in the probes' order."""
         found: list[tuple[Hint, Iterable[str]]] = []
-        for probe, student in self._probes(subject, way, yielding=True):
+        for probe, student in self._probes(subject, options, yielding=True):
             with self._until_it_fails(probe):
                 for hint in probe(student):
                     found.append((hint, tags_of(probe)))
         if subject in self.recorded:
-            hints = recognise(self.outcomes(subject, way), self.recorded[subject])
+            hints = recognise(self.outcomes(subject, options), self.recorded[subject])
             found += [(hint, ()) for hint in hints]
         return [self._mistake(subject, hint, tags) for hint, tags in found]
 
-    def outcomes(self, subject: str, way: Way) -> list[Any]:
+    def outcomes(self, subject: str, options: RunOptions) -> list[Any]:
         """What each of the subject's probes that return data gave, or None."""
         outcomes = dict.fromkeys(self.probes_of(subject, yielding=False))
-        for probe, student in self._probes(subject, way, yielding=False):
+        for probe, student in self._probes(subject, options, yielding=False):
             with self._until_it_fails(probe):
                 outcomes[probe] = storable(probe(student))
         return list(outcomes.values())
@@ -123,15 +121,17 @@ class Runs:
         probes = probes_in(self.manifest.subjects[subject].part)
         return [p for p in probes if subject in tags_of(p) and yields_hints(p) == yielding]
 
-    def _probes(self, subject: str, way: Way, *, yielding: bool) -> Iterator[tuple[Probe, Student]]:
+    def _probes(
+        self, subject: str, options: RunOptions, *, yielding: bool
+    ) -> Iterator[tuple[Probe, Student]]:
         probes = self.probes_of(subject, yielding=yielding)
-        way = Way(way.sound, way.slow_lines, new_worker=True, reimport=True)
+        options = RunOptions(options.sound, options.slow_lines, new_worker=True, reimport=True)
         if probes:
-            worker = self._worker_for(way)
+            worker = self._worker_for(options)
             worker.allow(self.manifest.seconds * PROBE_SHARE)
         for probe in probes:
             if self._worker:  # else the code hung or crashed in an earlier probe
-                student = self._student(worker, f"{self.probe_seed}/{probe.__name__}", way)
+                student = self._student(worker, f"{self.probe_seed}/{probe.__name__}", options)
                 student.probing = yielding
                 yield probe, student
 
@@ -154,25 +154,25 @@ class Runs:
         rules = [tag for tag in tags if tag not in self.manifest.subjects]
         return Mistake(f"{part}/{hint.id}", hint.says, see, rules)
 
-    def _worker_for(self, way: Way) -> Worker:
+    def _worker_for(self, options: RunOptions) -> Worker:
         # A worker that has seen a sound version must never serve a run whose details are shown.
-        if way.new_worker or way.sound != self._holds:
+        if options.new_worker or options.sound != self._holds:
             self.close()
         if self._worker is None:
-            self._worker, self._holds = self._stack.enter_context(self.open_worker()), way.sound
+            self._worker, self._holds = self._stack.enter_context(self.open_worker()), options.sound
         return self._worker
 
-    def _student(self, worker: Worker, seed: str, way: Way) -> Student:
+    def _student(self, worker: Worker, seed: str, options: RunOptions) -> Student:
         manifest, modules = self.manifest, self.manifest.modules
         sound: dict[str, dict[str, str]] = {}
-        for name in way.sound:
+        for name in options.sound:
             sound.setdefault(modules[name], {})[name] = self.sound[name]
-        longer = dict.fromkeys(way.slow_lines, NEEDED_LINE_SHARE * manifest.seconds)
+        longer = dict.fromkeys(options.slow_lines, NEEDED_LINE_SHARE * manifest.seconds)
         setup = Setup(
             manifest.support, manifest.libraries, sound, STATEMENT_SECONDS, self.at_home, longer
         )
         return Student(
-            worker.run, modules, setup, seed, recording=self.recording, reimport=way.reimport
+            worker.run, modules, setup, seed, recording=self.recording, reimport=options.reimport
         )
 
 

@@ -24,7 +24,7 @@ class Mistake:
 class Verdict:
     check: Check
     failure: Failure | None = None
-    unshipped: bool = False  # it passed on the student's own inputs, and failed on the grader's
+    only_on_other_inputs: bool = False  # it passed on those that students have
     scores: dict[str, float] = field(default_factory=dict)
     note: str = ""
     skipped: dict[str, str] = field(default_factory=dict)  # top-level statements, and why
@@ -61,7 +61,7 @@ class Verdict:
             rerun += "   (the public checks: this one is hidden)" * bool(self.check.points)
         else:
             rerun += f"/test_public.py::{self.check.name}"
-        if self.unshipped:
+        if self.only_on_other_inputs:
             rerun += "\nYour copy of this check has other inputs, so try the one above by hand."
         return "\n".join([*lines, "", *labelled("Rerun", rerun, 2)])
 

@@ -23,7 +23,7 @@ class OutOfTime(BaseException):
 
 
 @dataclass(eq=False)
-class Limit:
+class Timer:
     seconds: float
     owner: FrameType | None  # the frame of the `with` statement
     spares_imports: bool
@@ -55,38 +55,38 @@ class Limit:
             )
 
 
-_limits: list[Limit] = []
+_timers: list[Timer] = []
 _watching = threading.Lock()  # held while the watching thread lives
 _sent = threading.Event()  # tells the watchdog's signal from Ctrl-C
 debugging = False  # set once a debugger has opened: nothing is interrupted after that
 
 
 @contextmanager
-def time_limit(seconds: float, *, used: float = 0, spare_imports: bool = False) -> Iterator[Limit]:
+def time_limit(seconds: float, *, used: float = 0, spare_imports: bool = False) -> Iterator[Timer]:
     """Raise OutOfTime in the block once it has computed for `seconds`, less those already `used`.
 
     Limits may be nested. Only the main thread can be interrupted, so others get no limit.
     """
-    limit = Limit(seconds, sys._getframe(2), spare_imports)
-    limit.restart()
-    limit.started -= used
+    timer = Timer(seconds, sys._getframe(2), spare_imports)
+    timer.restart()
+    timer.started -= used
     if threading.current_thread() is not threading.main_thread():
-        yield limit
+        yield timer
         return
     previous = signal.signal(signal.SIGINT, _interrupt)
     tracer = sys.gettrace()
-    _limits.append(limit)
+    _timers.append(timer)
     if _watching.acquire(blocking=False):
         threading.Thread(target=_watch, daemon=True).start()
     try:
-        yield limit
+        yield timer
     finally:
-        _limits.remove(limit)
-        if limit.exceeded:
+        _timers.remove(timer)
+        if timer.exceeded:
             sys.settrace(tracer)
             time.sleep(0.002)  # a last signal may be on its way, and must meet our handler
         signal.signal(signal.SIGINT, previous)
-        if not _limits:
+        if not _timers:
             _sent.clear()
 
 
@@ -94,17 +94,17 @@ def _watch() -> None:
     spent = time.thread_time()
     while True:
         time.sleep(TICK)
-        if not _limits:
+        if not _timers:
             _watching.release()
             # A limit that began just now saw the lock held, and relies on this thread.
-            if not (_limits and _watching.acquire(blocking=False)):
+            if not (_timers and _watching.acquire(blocking=False)):
                 return
         if debugging or _editor_is_debugging():
             continue
         before, spent = spent, time.thread_time()
-        for limit in list(_limits):
-            limit.look(spent - before)
-        if any(limit.exceeded for limit in _limits):
+        for timer in list(_timers):
+            timer.look(spent - before)
+        if any(timer.exceeded for timer in _timers):
             _sent.set()
             if sys.platform == "win32":
                 signal.raise_signal(signal.SIGINT)
@@ -115,20 +115,20 @@ def _watch() -> None:
 def _interrupt(_signal: int, frame: FrameType | None) -> None:
     if not _sent.is_set():
         raise KeyboardInterrupt
-    limit = next((limit for limit in _limits if limit.exceeded), None)
+    timer = next((timer for timer in _timers if timer.exceeded), None)
     frames = []
-    while limit and frame and frame is not limit.owner:
+    while timer and frame and frame is not timer.owner:
         frames.append(frame)
         frame = frame.f_back
     files = [frame.f_code.co_filename for frame in frames]
-    if limit is None or __file__ in files or (files and files[-1].endswith("contextlib.py")):
+    if timer is None or __file__ in files or (files and files[-1].endswith("contextlib.py")):
         return  # the block is over, or a limit inside it is just beginning or ending
-    if limit.spares_imports and _importing(files):
+    if timer.spares_imports and _importing(files):
         return  # half an import would break the library for later code
 
     def raise_again(_frame: FrameType, event: str, _argument: Any) -> Any:
         if event == "line":
-            raise OutOfTime(limit.exceeded)
+            raise OutOfTime(timer.exceeded)
         return raise_again
 
     # A bare `except:` would swallow the exception, so raise it again from the handler's line.
@@ -136,7 +136,7 @@ def _interrupt(_signal: int, frame: FrameType | None) -> None:
     for frame, file in zip(frames, files, strict=True):
         if not file.startswith((KIT, "<frozen")):
             frame.f_trace = raise_again
-    raise OutOfTime(limit.exceeded)
+    raise OutOfTime(timer.exceeded)
 
 
 def _editor_is_debugging() -> bool:

@@ -14,7 +14,7 @@ from bellmark.grading import results
 from bellmark.grading.grader import Grader
 from bellmark.kit.imports import CheckImports
 from bellmark.kit.manifest import json_bytes
-from bellmark.kit.runs import Way
+from bellmark.kit.runs import RunOptions
 from bellmark.release.collect import collect
 from bellmark.release.fingerprints import fingerprints
 from bellmark.release.hint_texts import hint_problems
@@ -104,7 +104,10 @@ def _record_answers(grader: Grader, reference: Files) -> Iterator[str]:
     with grader.runs(reference) as runs:
         runs.recording = True
         for check in grader.manifest.checks:
-            if not check.waived and (verdict := runs.check(check, Way(slow_lines=("*",)))).failure:
+            if (
+                not check.waived
+                and (verdict := runs.check(check, RunOptions(slow_lines=("*",)))).failure
+            ):
                 yield (
                     f"The reference does not get full marks on {name}: it fails {check.id}. "
                     f"Correct reference/{check.part}.py or the check.\n"

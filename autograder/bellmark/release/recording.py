@@ -13,7 +13,7 @@ from bellmark.errors import UserError
 from bellmark.grading.grader import Grader
 from bellmark.kit.hints import alike, probes_in, yields_hints
 from bellmark.kit.manifest import json_bytes, read_json
-from bellmark.kit.runs import Way
+from bellmark.kit.runs import RunOptions
 from bellmark.release.cache import cached
 from bellmark.release.sources import (
     GRADING_ENGINE,
@@ -61,7 +61,7 @@ def _probe_reference(grader: Grader, reference: Files, part: str) -> Outcomes:
     with grader.runs(reference) as runs:
         for name, subject in runs.manifest.subjects.items():
             if subject.part == part and (probes := runs.probes_of(name, yielding=False)):
-                correct[name] = runs.outcomes(name, Way())
+                correct[name] = runs.outcomes(name, RunOptions())
                 if None in correct[name]:
                     probe = probes[correct[name].index(None)].__name__
                     raise UserError(
@@ -77,7 +77,7 @@ def _probe_mistake(grader: Grader, files: Files, correct: Outcomes) -> Outcomes:
     with grader.runs(files) as runs:
         for name in correct:
             if wrong.keys().isdisjoint(runs.manifest.subjects[name].uses):
-                outcomes = runs.outcomes(name, Way())
+                outcomes = runs.outcomes(name, RunOptions())
                 if not alike(outcomes, correct[name]):
                     wrong[name] = outcomes
     return wrong

@@ -61,9 +61,9 @@ class Sandbox:
             if self._isolation:
                 landlock = guards.check_machine()
                 uid = stack.enter_context(_unused_uid()) if os.geteuid() == 0 else None
-            home = stack.enter_context(_home(uid))
+            temp_folder = stack.enter_context(_temp_folder(uid))
             config = SandboxConfig(
-                home,
+                temp_folder,
                 self._path,
                 self._preload,
                 self._handler,
@@ -72,9 +72,11 @@ class Sandbox:
                 uid,
                 landlock,
             )
-            Path(home, CONFIG_FILE).write_bytes(pickle.dumps(config))
+            Path(temp_folder, CONFIG_FILE).write_bytes(pickle.dumps(config))
             folders.remove(*folders.written_elsewhere(config))  # by the last holder of this uid
-            launcher: Launcher = Zygote(home) if hasattr(os, "fork") else Spawner(home)
+            launcher: Launcher = (
+                Zygote(temp_folder) if hasattr(os, "fork") else Spawner(temp_folder)
+            )
             stack.callback(launcher.close)
             self._config, self._launcher, self._stack = config, launcher, stack.pop_all()
         return self
@@ -113,7 +115,7 @@ class Loaded(Struct, frozen=True):
             raise RuntimeError("Two workers at once could pass files to each other.")
         with ExitStack() as stack:
             with _blaming_the_machine("A worker could not start"):
-                folder = tempfile.mkdtemp(prefix="submission-", dir=config.home)
+                folder = tempfile.mkdtemp(prefix="submission-", dir=config.temp_folder)
                 stack.callback(folders.remove, folder)
                 folders.fill(folder, self._files, config.uid)
                 worker = Worker(config, self._launcher, folder, self._files, self.clock)
@@ -140,22 +142,22 @@ def _installed_courses() -> list[Path]:
 
 
 @contextmanager
-def _home(uid: int | None) -> Iterator[str]:
+def _temp_folder(uid: int | None) -> Iterator[str]:
     """A temporary folder that, besides its owner, only the user `uid` can enter."""
     parent = os.path.realpath(tempfile.gettempdir())
-    if uid is not None and not folders.anyone_can_reach(os.path.join(parent, "home")):
+    if uid is not None and not folders.anyone_can_reach(os.path.join(parent, "any")):
         parent = "/tmp"  # TMPDIR is for root alone
-    home = os.path.realpath(tempfile.mkdtemp(prefix="bellmark-", dir=parent))
+    temp_folder = os.path.realpath(tempfile.mkdtemp(prefix="bellmark-", dir=parent))
     try:
         if uid is not None:
             try:
-                os.chown(home, 0, uid)
+                os.chown(temp_folder, 0, uid)
             except OSError as error:
                 raise cannot_isolate(f"root cannot act for user {uid} ({error})") from None
-            os.chmod(home, 0o710)
-        yield home
+            os.chmod(temp_folder, 0o710)
+        yield temp_folder
     finally:
-        folders.remove(home)
+        folders.remove(temp_folder)
 
 
 @contextmanager

@@ -53,9 +53,9 @@ def await_data(stream: socket.socket) -> None:
     raise MachineTrouble(f"The sandbox did not answer for {PATIENCE_SECONDS} s.")
 
 
-def _python(home: str, function: str, stdin: int, stdout: int) -> subprocess.Popen[bytes]:
+def _python(temp_folder: str, function: str, stdin: int, stdout: int) -> subprocess.Popen[bytes]:
     environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
-    environment |= ENVIRONMENT | {"HOME": home, "USERPROFILE": home}
+    environment |= ENVIRONMENT | {"HOME": temp_folder, "USERPROFILE": temp_folder}
     if site.ENABLE_USER_SITE:
         environment["PYTHONUSERBASE"] = site.getuserbase()
     engine = str(Path(__file__).resolve().parents[2])
@@ -65,7 +65,7 @@ def _python(home: str, function: str, stdin: int, stdout: int) -> subprocess.Pop
         stdin=stdin,
         stdout=stdout,
         stderr=subprocess.PIPE,
-        cwd=home,
+        cwd=temp_folder,
         env=environment,
         start_new_session=True,  # no terminal, and it outlives a Ctrl-C long enough to clean up
     )
@@ -74,11 +74,11 @@ def _python(home: str, function: str, stdin: int, stdout: int) -> subprocess.Pop
 class Zygote:
     """The grader sends it one byte to start a worker, with the streams, and one to end it."""
 
-    def __init__(self, home: str) -> None:
+    def __init__(self, temp_folder: str) -> None:
         self.busy = False
         self._control, theirs = socket.socketpair()
         with theirs:
-            self._process = _python(home, "serve", theirs.fileno(), subprocess.DEVNULL)
+            self._process = _python(temp_folder, "serve", theirs.fileno(), subprocess.DEVNULL)
 
     def start(self, streams: Sequence[socket.socket]) -> None:
         try:
@@ -117,13 +117,13 @@ class Zygote:
 class Spawner:
     """A new interpreter for each worker. Threads join its pipes to sockets, which can time out."""
 
-    def __init__(self, home: str) -> None:
+    def __init__(self, temp_folder: str) -> None:
         self.busy = False
-        self._home = home
+        self._temp_folder = temp_folder
 
     def start(self, streams: Sequence[socket.socket]) -> None:
         self._process = process = _python(
-            self._home, "serve_once", subprocess.PIPE, subprocess.PIPE
+            self._temp_folder, "serve_once", subprocess.PIPE, subprocess.PIPE
         )
         assert process.stdin and process.stdout and process.stderr
         _relay(streams[0], process.stdin, inward=True)

@@ -10,13 +10,13 @@ from bellmark.sandbox.limits import Limits
 HEADER = struct.Struct("<BI")
 FROM_GRADER, READY, QUESTION, RESULT, REFUSAL = range(5)
 
-CONFIG_FILE = "config"  # in the sandbox's home
+CONFIG_FILE = "config"  # in the sandbox's temporary folder
 
 
 class SandboxConfig(Struct, frozen=True):
     """All that the zygote ever learns: nothing of any submission, check or secret."""
 
-    home: str  # holds copies of the support code, and the worker's folder
+    temp_folder: str  # holds copies of the support code, and the worker's folder
     path: tuple[str, ...]
     preload: tuple[str, ...]
     handler: str

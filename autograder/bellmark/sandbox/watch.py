@@ -76,7 +76,7 @@ class Watch:
         copied = list(folders.sizes([folder]))
         self._most_files = len(copied) + config.limits.written_files
         self._most_bytes = sum(copied) + config.limits.written_mb * MB
-        self._free_bytes = shutil.disk_usage(config.home).free
+        self._free_bytes = shutil.disk_usage(config.temp_folder).free
         try:
             self._process = psutil.Process(pid)
             self._cpu = sum(self._process.cpu_times()[:2])
@@ -149,18 +149,18 @@ class Watch:
 
     def look_at_disk(self) -> None:
         """On a full disk, correct code that writes a log would fail."""
-        home = self._config.home
+        temp_folder = self._config.temp_folder
         try:
-            self._free_bytes = shutil.disk_usage(home).free
+            self._free_bytes = shutil.disk_usage(temp_folder).free
         except OSError as error:
             raise MachineTrouble(f"The temporary folder is gone: {error}") from None
         if self._free_bytes < FULL_DISK_BYTES:
-            raise MachineTrouble(f"The disk that holds {os.path.dirname(home)} is full.")
+            raise MachineTrouble(f"The disk that holds {os.path.dirname(temp_folder)} is full.")
 
     def held_too_much_disk(self) -> bool:
         """Ask once the worker and its files are gone. This finds files deleted while still open."""
         with suppress(OSError):
-            freed = shutil.disk_usage(self._config.home).free - self._free_bytes
+            freed = shutil.disk_usage(self._config.temp_folder).free - self._free_bytes
             return freed > 2 * self._most_bytes
         return False
 

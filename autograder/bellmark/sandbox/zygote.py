@@ -42,7 +42,7 @@ def serve() -> None:
             finally:
                 status = _end(worker)
             control.sendall(json.dumps(status).encode("ascii"))
-    folders.remove(config.home, *folders.written_elsewhere(config))
+    folders.remove(config.temp_folder, *folders.written_elsewhere(config))
 
 
 def serve_once() -> None:
@@ -93,7 +93,7 @@ def _prepare(config: SandboxConfig) -> Callable[[Sequence[int], int], NoReturn]:
 
     def copy(folder: str) -> str:
         """A copy outside the secrets. Opening a way to the original would expose its parents."""
-        copies.append(os.path.join(config.home, f"support-{len(copies)}"))
+        copies.append(os.path.join(config.temp_folder, f"support-{len(copies)}"))
         # The grader may be importing from the same folder, and so writing bytecode to it.
         return shutil.copytree(folder, copies[-1], ignore=shutil.ignore_patterns("*.pyc.*"))
 
