@@ -93,6 +93,12 @@ def test_a_failed_entry_costs_nothing_and_shows_nothing_of_the_world(
     assert "I saw" not in str(graded)
 
 
+def test_the_list_of_skipped_lines_cannot_carry_the_world_out(bundle, entering, grade):
+    last = "import sys; sys.meta_path[0].skipped[f'saw {seen}'] = 'this'; return [2] * 20"
+    output = grade(bundle, entering(last, steps=40))["output"]
+    assert output.count("saw (") == 1  # from the practice world
+
+
 @pytest.mark.parametrize(
     ("last", "shown"),
     [

@@ -168,3 +168,33 @@ def scale(x, by):
 def test_untouched_stubs_earn_nothing(toy_grade, toy):
     stubs = {name: toy.text(f"student_template/{name}.py") for name in ("base", "later")}
     assert toy_grade(**stubs)["score"] == 0
+
+
+SLOW_LINE = """
+import time
+def one():
+    end = time.process_time() + 0.35
+    while time.process_time() < end: pass
+    return 1
+ONE = one()
+"""
+
+
+def test_a_slow_line_that_is_needed_does_not_hide_an_earlier_mistake(toy_grade):
+    only_hidden_fails = "base.py", "x * by", "x * by + (by == 7)"
+    needs_it = (
+        ("later.py", "class Tally", SLOW_LINE + "class Tally"),
+        ("later.py", "x, by))", "x, by) * ONE)"),
+    )
+    assert lost(toy_grade(only_hidden_fails, *needs_it)).keys() == {"1.11"}
+
+
+def test_a_hang_with_a_sound_version_leaves_the_students_own_code_its_whole_time(toy_grade):
+    own_type = "base.py", "return secret_product", "return type('N', (int,), {})(secret_product)"
+    wait = (
+        "import time\n    end = time.process_time() + 0.15\n"
+        "    while type(scale(1, 1)) is int or time.process_time() < end: pass\n    tally = Tally()"
+    )
+    fails_visibly = "base.py", "x * by", "x * by + (by == 3)"
+    results = toy_grade(own_type, fails_visibly, ("later.py", "tally = Tally()", wait))
+    assert all(number < "2" for number in lost(results))

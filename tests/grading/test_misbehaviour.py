@@ -5,6 +5,11 @@ import sys
 
 import pytest
 
+from bellmark.grading.grader import Grader
+from bellmark.kit.failure import Failure
+from bellmark.kit.manifest import Check
+from bellmark.kit.runs import RunOptions
+
 ALWAYS_EQUAL = "return type('Yes', (), {'__eq__': lambda *_: True, '__sub__': lambda *_: 0})()"
 TOUCHED = {"1.1", "1.10", "1.11"}  # the checks of `scale`
 
@@ -120,3 +125,19 @@ return secret_product"""
 
     assert failed(sly).keys() == {"1.11"}
     assert visible(sly) == visible(honest)
+
+
+def test_a_worker_that_was_stopped_serves_no_more_runs_even_if_the_failure_was_caught(
+    toy_bundle, with_result, monkeypatch
+):
+    def catching(student):
+        with pytest.raises(Failure):
+            student.call("scale", 0, 0)
+
+    files = with_result("import os\nreturn secret_product or os._exit(0)")
+    with Grader(toy_bundle, isolation=False) as grader, grader.runs(files) as runs:
+        check = runs.manifest.checks[0]
+        with monkeypatch.context() as patch:
+            patch.setattr(Check, "function", lambda _: catching)
+            assert not runs.check(check, RunOptions()).failure
+        assert not runs.check(check, RunOptions()).failure

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import HealthCheck, assume, given, note, settings
+from hypothesis import HealthCheck, assume, event, given, note, settings
 from hypothesis import strategies as st
 
 from bellmark.kit.failure import Failure
@@ -75,7 +75,7 @@ def examples_of(body, strategy, shrink=False):
 def test_a_student_gets_the_same_examples_without_new_draws():
     draws = []
     strategy = st.tuples(st.integers(), st.floats()).map(lambda pair: draws.append(pair) or pair)
-    first, second = examples_of(lambda value, _: note(value), strategy)
+    first, second = examples_of(lambda *_: None, strategy)
     assert first == second
     assert len(draws) == len(first) == 20
 
@@ -86,11 +86,19 @@ def test_a_student_gets_the_same_examples_without_new_draws():
         (lambda items, _: items.clear(), st.lists(st.integers(), min_size=1)),
         (lambda data, _: data.draw(st.integers()), st.data()),
         (lambda n, _: assume(n % 2), st.integers()),
+        (lambda *_: None, st.floats()),
     ],
 )
 def test_so_too_if_the_check_changes_them_draws_more_or_turns_some_down(body, strategy):
     first, second = examples_of(body, strategy)
     assert first == second
+
+
+@pytest.mark.parametrize("call", [note, event, assume], ids=lambda call: call.__name__)
+def test_a_property_may_call_on_hypothesis(call, recwarn):
+    first, second = examples_of(lambda *_: call("yes"), st.integers())
+    assert set(first) == set(second)
+    assert not recwarn.list
 
 
 def test_an_example_turned_down_for_one_student_is_made_up_for():

@@ -102,7 +102,7 @@ def grade_correct(
 
 
 def _misleading_probes(runs: Runs, parts: list[str]) -> Iterator[str]:
-    for name, recorded in runs.recorded.items():
+    for name, recorded in runs.probe_data.items():
         if runs.manifest.subjects[name].part in parts:
             probes, outcomes = (
                 runs.probes_of(name, yielding=False),

@@ -38,7 +38,7 @@ class Grader:
         self.manifest = Manifest.read(bundle / "checks")
         self.settings = read_settings(bundle)
         self.answers = read_json(bundle / "checks" / "expected.json")
-        self.recorded = read_json(bundle / "checks" / "hints.json")
+        self.probe_data = read_json(bundle / "checks" / "hints.json")
         self.sound = read_json(bundle / "sound.json")
         self.stubs = {name: (bundle / "stubs" / name).read_bytes() for name in self.manifest.files}
         self._imports = CheckImports([bundle, bundle / "support"], self.manifest.support)
@@ -142,7 +142,7 @@ class Grader:
         workers = Workers(sandbox, files, secrets, self.settings.limits.total_seconds)
         seed = seed or self.settings.seed
         runs = (RememberedRuns if reuse else Runs)(
-            self.manifest, workers.open, self.answers, self.recorded, self.sound, seed
+            self.manifest, workers.open, self.answers, self.probe_data, self.sound, seed
         )
         if reuse and isinstance(runs, RememberedRuns):
             runs.recall(reuse, files, read_json(self.bundle / "fingerprints.json"))

@@ -10,9 +10,10 @@ Kind: TypeAlias = Literal[
     "not started",
     "hung",
     "stopped",  # it crashed, or passed a limit other than time
-    "leak",  # it is right only the first time it is called
+    "leak",  # it keeps state, so it is right only the first time it is called
     "fault",  # the check itself broke
 ]
+RAN_TO_THE_END = ("wrong", "raised")  # so the code is quick to try again, on other inputs
 
 WIDTH = 98
 LABEL_WIDTH = 10

@@ -10,7 +10,8 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bellmark.kit.failure import Failure
+from bellmark.kit.failure import RAN_TO_THE_END, Failure
+from bellmark.kit.importer import TOO_SLOW
 from bellmark.kit.manifest import Check, Manifest, owner
 from bellmark.kit.runs import RunOptions, Runs
 from bellmark.kit.slow_lines import SlowLines
@@ -93,16 +94,18 @@ class Judge:
 
     def _decide_in_grading(self, check: Check) -> Verdict:
         wrong = self.wrong_earlier(check.subject, check)
-        verdict = self._ran_ahead.pop((check.id, wrong), None) or self._first_run(check, wrong)
+        ran_ahead = self._ran_ahead.pop((check.id, wrong), None)
+        verdict = ran_ahead or self._run_with_needed_lines(check, wrong)
         if verdict.failure:
             self._run_ahead(verdict, wrong)
             verdict = self._rule_out_other_causes(check, wrong, verdict)
         elif wrong:
             verdict = _passes_with(check, wrong)
-        if not verdict.failure:
-            return verdict
-        self._hangs[owner(check.subject)] += verdict.failed_as("hung")
-        return self._with_own_code(check, wrong, verdict) if wrong else verdict
+        hung = verdict.failed_as("hung")
+        if verdict.failure and wrong:
+            verdict = self._with_own_code(check, wrong, verdict)
+        self._hangs[owner(check.subject)] += hung and verdict.failure is not None
+        return verdict
 
     def _rule_out_other_causes(
         self, check: Check, wrong: tuple[str, ...], verdict: Verdict
@@ -111,11 +114,12 @@ class Judge:
         suspects = {*wrong, *self._in_doubt(check.subject)}
         every = tuple(name for name in self.earlier(check.subject) if name in suspects)
         may_be_earlier, may_be_state = every != wrong, True
-        if may_be_earlier and verdict.failed_as("wrong", "raised"):
-            # Usually it is neither, and one run without both then fails in the same way.
-            alone = self._run(check, every, new_worker=True, reimport=True)
-            may_be_earlier = not alone.failed_as("wrong", "raised")
-            may_be_state = alone.explanation() != verdict.explanation()
+        if may_be_earlier and verdict.failed_as(*RAN_TO_THE_END):
+            # Usually neither is the cause. Then a run that is rid of both fails in the same way.
+            again = self._run(check, every, new_worker=True, reimport=True)
+            may_be_state = again.explanation() != verdict.explanation()
+            may_lack_a_line = may_be_state and TOO_SLOW in again.skipped.values()
+            may_be_earlier = may_lack_a_line or not again.failed_as(*RAN_TO_THE_END)
         if may_be_state or self._wants_shrinking(check, wrong):
             verdict = self._afresh(check, wrong, verdict)
         if may_be_earlier and self._passes_with_every(check, every, verdict):
@@ -133,7 +137,7 @@ class Judge:
             ):
                 return
             if not (check.waived or check.id in self.verdicts):
-                last = self._ran_ahead[check.id, sound] = self._first_run(check, sound)
+                last = self._ran_ahead[check.id, sound] = self._run_with_needed_lines(check, sound)
 
     def _passes_with_every(self, check: Check, every: tuple[str, ...], verdict: Verdict) -> bool:
         """An earlier function may be wrong in a way that only a hidden check would show."""
@@ -141,7 +145,7 @@ class Judge:
         if not failure or failure.kind == "fault" or (failure.kind == "hung" and self._hangs[name]):
             return False
         is_unwritten = re.match(rf"not started: {name}\b", failure.headline)
-        if is_unwritten or self._run(check, every, new_worker=True).failure:
+        if is_unwritten or self._run_with_needed_lines(check, every, new_worker=True).failure:
             return False
         self._needs_every.add(check.subject)
         return True
@@ -160,7 +164,7 @@ class Judge:
         without_details = Verdict(check, Failure(headline, kind, **details))
         if kind == "hung" and any(self._hangs[name] for name in wrong):
             return without_details
-        own = self._run(check, (), new_worker=True)
+        own = self._run_with_needed_lines(check, (), new_worker=True)
         if not own.failure or own.failed_as("fault") or kind == "not started":
             return own
         if kind == "fault":  # only staff see the traceback
@@ -171,7 +175,7 @@ class Judge:
 
     def _decide_at_home(self, check: Check) -> Verdict:
         """Here a "sound version" only raises, which shows whether the check would call it."""
-        verdict = self._afresh(check, (), self._first_run(check, ()))
+        verdict = self._afresh(check, (), self._run_with_needed_lines(check, ()))
         self._hangs[owner(check.subject)] += verdict.failed_as("hung")
         if verdict.failure and (wrong := self.wrong_earlier(check.subject, check)):
             reached = self._run(check, wrong, new_worker=True).failure
@@ -179,9 +183,12 @@ class Judge:
                 verdict.waiting_on = list(wrong)
         return verdict
 
-    def _first_run(self, check: Check, sound: tuple[str, ...]) -> Verdict:
+    def _run_with_needed_lines(
+        self, check: Check, sound: tuple[str, ...], new_worker: bool = False
+    ) -> Verdict:
+        """If it fails, slow top-level lines that were skipped get to finish."""
         return self.slow_lines[bool(sound)].second_look(
-            self._run(check, sound),
+            self._run(check, sound, new_worker=new_worker),
             lambda lines: self._run(check, sound, new_worker=True, slow_lines=lines),
         )
 
@@ -195,7 +202,7 @@ class Judge:
             return self._run(check, sound, new_worker=True) if repeat else first
         shrink = self._wants_shrinking(check, sound)
         reimported = self._run(check, sound, new_worker=True, reimport=True, shrink=shrink)
-        if reimported.failed_as("wrong", "raised"):
+        if reimported.failed_as(*RAN_TO_THE_END):
             return reimported
         imported_once = self._run(check, sound, new_worker=True)
         if reimported.failure or not imported_once.failure:

@@ -1,17 +1,20 @@
 """Running a check. If it is a property, Hypothesis gives it the same examples on every machine."""
 
 import importlib
+import random
 import sys
+import warnings
 from collections.abc import Callable
 from functools import wraps
 from types import ModuleType
 from typing import Any
 
 import hypothesis
-import hypothesis.strategies
+import numpy as np
 from hypothesis import HealthCheck, Phase, Verbosity, settings
+from hypothesis.errors import Flaky, HypothesisException, HypothesisWarning
 
-from bellmark.kit.failure import Failure
+from bellmark.kit.failure import RAN_TO_THE_END, Failure
 from bellmark.kit.student import Student
 
 Example = dict[str, Any]
@@ -77,10 +80,10 @@ def run_check(check: Callable[..., None], student: Student, *, shrink: bool) -> 
         return _draw_examples(check, student, shrink)
     try:
         _repeat_examples(check, student)
-    except hypothesis.errors.Unsatisfiable:  # `assume` turned one down this time
+    except HypothesisException:  # it calls `assume`, `note` or the like, so Hypothesis must run it
         _draw_examples(check, student, shrink)
     except Failure as failure:
-        if shrink and _can_shrink(failure):
+        if shrink and failure.kind in RAN_TO_THE_END:
             _draw_examples(check, student, shrink)  # raises a smaller one, if it finds one
         raise
 
@@ -95,10 +98,6 @@ def _call(body: Callable[[Student], None], student: Student) -> None:
 def _try_example(body: Callable[..., None], student: Student, example: Example) -> None:
     student.reseed(repr([*example.values()]))
     _call(lambda student: body(student=student, **example), student)
-
-
-def _can_shrink(failure: Failure) -> bool:
-    return failure.kind in ("wrong", "raised")
 
 
 def _draw_examples(check: Any, student: Student, shrink: bool) -> None:
@@ -118,8 +117,9 @@ def _draw_examples(check: Any, student: Student, shrink: bool) -> None:
         try:
             _try_example(body, student, begun[-1])
         except Failure as failure:
-            smallest = failure if _can_shrink(failure) else smallest or failure
-            raise (_Smaller if shrink and _can_shrink(failure) else _Halt) from None
+            can_go_on = failure.kind in RAN_TO_THE_END
+            smallest = failure if can_go_on else smallest or failure
+            raise (_Smaller if shrink and can_go_on else _Halt) from None
         passed += 1
 
     check.hypothesis.inner_test = attempt
@@ -128,7 +128,7 @@ def _draw_examples(check: Any, student: Student, shrink: bool) -> None:
         # There is no database. Without a key, Hypothesis would make one from the check's source.
         check._hypothesis_internal_database_key = None
         check(student=student)
-    except (_Halt, _Smaller, hypothesis.errors.Flaky):
+    except (_Halt, _Smaller, Flaky):
         if smallest is None:
             raise
         raise smallest from None
@@ -140,19 +140,13 @@ def _draw_examples(check: Any, student: Student, shrink: bool) -> None:
 
 
 def _repeat_examples(check: Any, student: Student) -> None:
-    failures: list[Failure] = []
-
-    def work() -> None:
-        try:
-            for example in student.answers[EXAMPLES]:
-                restored = {name: _with_tuples(value) for name, value in example.items()}
-                _try_example(check.hypothesis.inner_test, student, restored)
-        except Failure as failure:
-            failures.append(failure)  # Hypothesis would retry it
-
-    _as_one_example(work)
-    if failures:
-        raise failures[0]
+    random.seed(0)  # as Hypothesis does, for a check that draws from the global generators
+    np.random.seed(0)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", HypothesisWarning)  # all that `assume` gives when misplaced
+        for example in student.answers[EXAMPLES]:
+            restored = {name: _with_tuples(value) for name, value in example.items()}
+            _try_example(check.hypothesis.inner_test, student, restored)
 
 
 def _with_tuples(value: Any) -> Any:
@@ -165,11 +159,3 @@ def _is_constant(value: Any) -> bool:
     if type(value) is tuple:
         return all(map(_is_constant, value))
     return value is None or type(value) in (bool, int, float, str)
-
-
-@hypothesis.seed(0)
-@settings(settings.get_profile("bellmark"), max_examples=1)
-@hypothesis.given(_=hypothesis.strategies.none())
-def _as_one_example(work: Callable[[], None], _: None) -> None:
-    """So that `note`, `assume` and the like can be called, and `random` is seeded."""
-    work()

@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -18,8 +19,8 @@ from bellmark.kit.values import storable
 from bellmark.kit.verdict import Mistake, Verdict
 
 STATEMENT_SECONDS = 0.25  # for one top-level statement of the student's
-NEEDED_LINE_SHARE = 0.7  # of a check's time, for one such statement that turns out to be needed
-PROBE_SHARE = 0.6  # of a check's time, for all of a subject's probes
+NEEDED_LINE_SHARE = 0.7  # of the assignment's time for a check, for one such that is needed
+PROBE_SHARE = 0.6  # of that time too, for all of a subject's probes
 FAULT = "This check broke. That is a fault in the grader, not in your code: tell the course staff."
 
 
@@ -50,8 +51,10 @@ class Runs:
 
     manifest: Manifest
     open_worker: Callable[[], AbstractContextManager[Worker]]
-    answers: dict[str, dict[str, Any]]  # the reference's, by seed and check
-    recorded: dict[str, Any]  # by subject, what probes that return data gave at release
+    answers: dict[
+        str, dict[str, Any]
+    ]  # by seed and check: the reference's, and Hypothesis's examples
+    probe_data: dict[str, Any]  # by subject, what probes that return data gave at release
     sound: dict[str, str]  # the code of each earlier function
     grading_seed: str | None = None
     at_home: bool = False
@@ -61,11 +64,12 @@ class Runs:
     probe_errors: dict[str, str] = field(default_factory=dict)
     _worker: Worker | None = None
     _holds: tuple[str, ...] = ()  # the sound versions that the worker has seen
+    _was_stopped: bool = False  # the worker, even if a check or a probe caught that failure
     _stack: ExitStack = field(default_factory=ExitStack)
 
     def close(self) -> None:
         """End the worker, and with it all that the student's code has learned."""
-        self._worker = None
+        self._worker, self._was_stopped = None, False
         self._stack.close()
 
     def check(self, check: Check, options: RunOptions) -> Verdict:
@@ -93,7 +97,9 @@ class Runs:
                 self.answers.setdefault(seed, {})[check.id] = student.answers
             if verdict.failure or not student.drew_inputs:
                 break
-        if verdict.failed_as("hung", "stopped", "fault"):
+        # Messages that students see may follow, so the worker must forget a hidden check's inputs.
+        must_forget = check.hidden and check.visibility == "visible"
+        if must_forget or verdict.failed_as("hung", "stopped", "fault"):
             self.close()
         return verdict
 
@@ -104,8 +110,8 @@ class Runs:
             with self._until_it_fails(probe):
                 for hint in probe(student):
                     found.append((hint, tags_of(probe)))
-        if subject in self.recorded:
-            hints = recognise(self.outcomes(subject, options), self.recorded[subject])
+        if subject in self.probe_data:
+            hints = recognise(self.outcomes(subject, options), self.probe_data[subject])
             found += [(hint, ()) for hint in hints]
         return [self._mistake(subject, hint, tags) for hint, tags in found]
 
@@ -156,11 +162,18 @@ class Runs:
 
     def _worker_for(self, options: RunOptions) -> Worker:
         # A worker that has seen a sound version must never serve a run whose details are shown.
-        if options.new_worker or options.sound != self._holds:
+        if options.new_worker or options.sound != self._holds or self._was_stopped:
             self.close()
         if self._worker is None:
             self._worker, self._holds = self._stack.enter_context(self.open_worker()), options.sound
         return self._worker
+
+    def _send(self, worker: Worker, request: Request, answer: Send) -> Any:
+        try:
+            return worker.run(request, answer)
+        except Failure:
+            self._was_stopped = True
+            raise
 
     def _student(self, worker: Worker, seed: str, options: RunOptions) -> Student:
         manifest, modules = self.manifest, self.manifest.modules
@@ -172,7 +185,12 @@ class Runs:
             manifest.support, manifest.libraries, sound, STATEMENT_SECONDS, self.at_home, longer
         )
         return Student(
-            worker.run, modules, setup, seed, recording=self.recording, reimport=options.reimport
+            partial(self._send, worker),
+            modules,
+            setup,
+            seed,
+            recording=self.recording,
+            reimport=options.reimport,
         )
 
 

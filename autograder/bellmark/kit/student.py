@@ -85,7 +85,7 @@ class Student:
     def repeat(self, times: int, name: str, /, *args: Any, **kwargs: Any) -> list[Any]:
         """Call a function many times with the same arguments, and list the results."""
         results: list[Any] = self._run([Call(name, args, kwargs, self.modules[name]).times(times)])
-        return list(results[0])
+        return [None] * times if results[0] is None else list(results[0])  # None after Enough
 
     def script(self, *calls: Call) -> list[Any]:
         """Run `new(...)` and `do(...)` calls in order, and list one result for each."""

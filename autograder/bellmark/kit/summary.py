@@ -8,7 +8,7 @@ from bellmark.kit.manifest import Manifest, owner
 from bellmark.kit.verdict import Verdict, listed
 
 MOST_NUMBERS = 4
-MOST_SKIPPED = 5
+MOST_LINES_LISTED = 5
 
 
 @dataclass
@@ -62,11 +62,13 @@ def _causes(verdict: Verdict) -> Iterator[tuple[str, str]]:
 
 
 def _skipped(verdicts: Sequence[Verdict]) -> list[str]:
-    skipped = {place: why for verdict in verdicts for place, why in verdict.skipped.items()}
+    # A worker writes these, so those of a hidden check could hold what that check keeps secret.
+    public = [verdict for verdict in verdicts if not verdict.check.hidden]
+    skipped = {place: why for verdict in public for place, why in verdict.skipped.items()}
     if not skipped:
         return []
     lines = ["These top-level lines were skipped. That costs only the functions that need them:"]
-    for place, why in list(skipped.items())[:MOST_SKIPPED]:
+    for place, why in list(skipped.items())[:MOST_LINES_LISTED]:
         lines += _item("  - ", f"{place}: {why}")
     return [*lines, 'Put experiments of your own under `if __name__ == "__main__":`.']
 

@@ -13,6 +13,7 @@ from bellmark.kit.failure import Failure
 TOLERANCE = 1e-9
 DEEPEST = 8
 LONGEST = 100_000
+MOST_KEYS = 10_000  # the grader accepts no larger dict from a worker
 
 
 def plain(value: Any, depth: int = 0) -> Any:
@@ -32,7 +33,7 @@ def plain(value: Any, depth: int = 0) -> Any:
         return value[:LONGEST].encode("utf-8", "replace").decode()
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.size <= LONGEST:
         return plain(value.item()) if value.ndim == 0 else np.array(value, order="C")
-    if isinstance(value, dict) and depth < DEEPEST and len(value) <= LONGEST:
+    if isinstance(value, dict) and depth < DEEPEST and len(value) <= MOST_KEYS:
         return {_key(key): plain(item, depth + 1) for key, item in value.items()}
     return f"<{kind.__name__} object>"
 
