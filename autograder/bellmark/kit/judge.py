@@ -174,7 +174,7 @@ class Judge:
         return without_details
 
     def _decide_at_home(self, check: Check) -> Verdict:
-        """Here a "sound version" only raises, which shows whether the check would call it."""
+        """In a sound version's place is code that only raises, to show if the check calls it."""
         verdict = self._afresh(check, (), self._run_with_needed_lines(check, ()))
         self._hangs[owner(check.subject)] += verdict.failed_as("hung")
         if verdict.failure and (wrong := self.wrong_earlier(check.subject, check)):
