@@ -8,15 +8,16 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
+from queue import LifoQueue
 from typing import TYPE_CHECKING, Any, TypeVar
-
-from pebble import ProcessExpired, ProcessPool
 
 from bellmark.startup import tune, usable_cores
 
@@ -24,9 +25,7 @@ if TYPE_CHECKING:
     from bellmark.grading.grader import Grader
 
 T = TypeVar("T")
-
-# What a task's future raises if the process died. The pool carries on, so it can be sent again.
-PROCESS_DIED = (ProcessExpired, BrokenProcessPool)
+SECONDS_TO_CLEAN_UP = 30
 
 # These two are used in the pool's processes only.
 _grader_arguments: tuple[Path, bool, Sequence[Path]]
@@ -34,24 +33,38 @@ _open_grader = ExitStack()
 
 
 class _Pool(Executor):
-    """Pebble's pool, behind the standard library's interface."""
+    """Each process has an executor to itself, so one that dies breaks only its own task.
 
-    def __init__(self, make: Callable[[], ProcessPool]) -> None:
-        self._make = make
-        self._pool = make()
+    That task raises BrokenProcessPool. The pool carries on, so it can be sent again.
+    """
+
+    def __init__(self, jobs: int, new_process: Callable[[], Executor]) -> None:
+        self._new_process = new_process
+        self._threads = ThreadPoolExecutor(jobs)  # each waits for one process
+        self._idle: LifoQueue[Executor] = LifoQueue()
+        for _ in range(jobs):
+            self._idle.put(new_process())
 
     def submit(self, task: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        if not self._pool.active:  # Pebble gives up if a process dies while no task is running
-            self.shutdown(cancel_futures=True)
-            self._pool = self._make()
-        return self._pool.schedule(_run_task, [partial(task, *args, **kwargs)])
+        return self._threads.submit(self._in_a_process, partial(task, *args, **kwargs))
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        if cancel_futures:
-            self._pool.stop()  # type: ignore[no-untyped-call]
-        else:
-            self._pool.close()  # type: ignore[no-untyped-call]
-        self._pool.join()
+        self._threads.shutdown(wait, cancel_futures=cancel_futures)
+        while wait and not self._idle.empty():
+            self._idle.get().shutdown()
+
+    def _in_a_process(self, task: Callable[[], T]) -> T:
+        process = self._idle.get()
+        try:
+            try:
+                future = process.submit(_run_task, task)
+            except BrokenProcessPool:  # it died before this task
+                process.shutdown()
+                process = self._new_process()
+                future = process.submit(_run_task, task)
+            return future.result()
+        finally:
+            self._idle.put(process)
 
 
 @contextmanager
@@ -64,22 +77,20 @@ def grader_pool(
 ) -> Iterator[Executor]:
     """Yield a pool whose tasks may call `current_grader()`.
 
-    All `jobs` processes start with the first task. If the block ends with an exception, or this
-    process is killed, they drop their tasks, close their Graders and exit.
+    If the block ends with an exception, or this process is killed, the pool's processes drop
+    their tasks, close their Graders and exit.
     """
-    make = partial(
-        ProcessPool,
-        jobs or usable_cores(),
-        initializer=_start_process,
-        initargs=(bundle, isolation, tuple(secrets)),
-        context=multiprocessing.get_context("spawn"),
-    )
-    pool = _Pool(make)
-    try:
-        yield pool
-        pool.shutdown()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    context = multiprocessing.get_context("spawn")
+    theirs, ours = context.Pipe(duplex=False)  # it carries nothing: closing it tells them to end
+    arguments = theirs, bundle, isolation, tuple(secrets)
+    new_process = partial(ProcessPoolExecutor, 1, context, _start_process, arguments)
+    pool = _Pool(jobs or usable_cores(), new_process)
+    with theirs, pool, ours:
+        try:
+            yield pool
+            pool.shutdown()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
 
 @cache
@@ -100,19 +111,22 @@ def discard_grader() -> None:
     _open_grader.close()
 
 
-def _start_process(bundle: Path, isolation: bool, secrets: Sequence[Path]) -> None:
+def _start_process(
+    parent: Connection, bundle: Path, isolation: bool, secrets: Sequence[Path]
+) -> None:
     global _grader_arguments
     _grader_arguments = bundle, isolation, secrets
     tune()
     if sys.platform != "win32":
         os.setsid()  # whatever kills the parent's whole group leaves this one to clean up
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _unwind)
     atexit.register(_clean_up)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
 
 
 def _unwind(*_: object) -> None:
-    """Pebble's own handler exits at once, which would leave the task's temporary files."""
+    """Exiting at once would leave the task's temporary files."""
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     sys.exit(1)
 
@@ -127,11 +141,11 @@ def _run_task(task: Callable[[], T]) -> T:
             os._exit(1)
 
 
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
+def _end_with(parent: Connection) -> None:
+    wait([parent])
     os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(SECONDS_TO_CLEAN_UP)
+    os._exit(1)  # something caught the SystemExit
 
 
 def _clean_up() -> None:

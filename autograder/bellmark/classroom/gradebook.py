@@ -8,6 +8,7 @@ import shutil
 import traceback
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +25,7 @@ from bellmark.grading.grader import Grader
 from bellmark.intake import Refused
 from bellmark.intake.files import Unreadable
 from bellmark.kit.manifest import Check, Manifest
-from bellmark.parallel import PROCESS_DIED, current_grader, discard_grader
+from bellmark.parallel import current_grader, discard_grader
 from bellmark.policy import with_penalty
 
 _MODULE_PATH = re.compile(r"(?:\w{1,60}/){0,8}\w{1,60}\.py")
@@ -74,7 +75,7 @@ class Gradebook:
         def collect() -> None:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 job = running.pop(future)
-                if not isinstance(future.exception(), PROCESS_DIED):
+                if not isinstance(future.exception(), BrokenProcessPool):
                     self._finish(job, future.result())
                 elif job.unpacked and job.attempts == 1:
                     send(job, job.unpacked)
