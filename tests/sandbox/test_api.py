@@ -35,6 +35,15 @@ def burn(seconds):
     while time.process_time() < end:
         pass
 
+def ask_until_too_deep():
+    def deeper():
+        lab.ask(None)
+        deeper()
+    try:
+        deeper()
+    except RecursionError:
+        return lab.ask("after")
+
 def chatter(times, nap):
     for _ in range(times):
         lab.ask(None)
@@ -271,3 +280,12 @@ def test_the_zygote_writes_bytecode_with_the_users_own_umask(fresh):
     with fresh() as run:
         assert umask(run("os.getppid")) == umask("self")
         assert umask(run("os.getpid")) == b"0077"
+
+
+def test_runaway_recursion_between_questions_leaves_the_worker_in_step(make_sandbox):
+    with (
+        make_sandbox(isolation=False) as sandbox,
+        sandbox.submission({"work.py": SOURCE}) as loaded,
+        loaded.worker() as worker,
+    ):
+        assert worker.run(["work.ask_until_too_deep"], lambda asked: asked) == "after"

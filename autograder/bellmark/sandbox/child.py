@@ -9,7 +9,6 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, NoReturn
 
@@ -28,6 +27,8 @@ from bellmark.sandbox.protocol import (
     WorkerConfig,
 )
 
+SPARE_FRAMES = 200
+
 
 class Connection:
     """The worker's ends of the three streams: from the grader, to it, and for stack traces."""
@@ -41,6 +42,15 @@ class Connection:
         if not header:
             where.exit_now(0)
         return pickle.loads(self._read(HEADER.unpack(header)[1]))
+
+    def ask(self, question: object) -> Any:
+        """With room on the stack: a RecursionError in the middle would leave the answer unread."""
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(min(limit + SPARE_FRAMES, 2**31 - 1))
+        try:
+            return self.exchange(QUESTION, question)
+        finally:
+            sys.setrecursionlimit(limit)
 
     def exchange(self, kind: int, value: object) -> Any:
         try:
@@ -91,12 +101,11 @@ def work(
 
 
 def _serve(grader: Connection, handler: Callable[..., object], folder: str) -> None:
-    ask = partial(grader.exchange, QUESTION)
     gc.enable()
     try:
         request = grader.exchange(READY, os.getpid())
         while True:
-            request = grader.exchange(RESULT, handler(request, ask, folder))
+            request = grader.exchange(RESULT, handler(request, grader.ask, folder))
     except MemoryError as error:
         where.give_up(grader.trace, "memory", error)
     except BaseException as error:
