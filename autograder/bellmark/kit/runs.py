@@ -51,9 +51,7 @@ class Runs:
 
     manifest: Manifest
     open_worker: Callable[[], AbstractContextManager[Worker]]
-    answers: dict[
-        str, dict[str, Any]
-    ]  # by seed and check: the reference's, and Hypothesis's examples
+    answers: dict[str, dict[str, Any]]  # by seed and check: expected values, and examples
     probe_data: dict[str, Any]  # by subject, what probes that return data gave at release
     sound: dict[str, str]  # the code of each earlier function
     grading_seed: str | None = None
