@@ -11,8 +11,9 @@ from assignments.oracles import rules
 from assignments.shared import agents, convergence, layouts, probing, runs
 from assignments.shared.arena import Agent, Arena
 from assignments.shared.compare import expect_arrays
-from assignments.shared.worlds import Move, bandit, finish, scripted
+from assignments.shared.worlds import Move, bandit, finish, sampled, scripted
 from bellmark.kit.failure import Failure
+from rl_lab import timed_marshmallows
 
 LOOP = """
 import numpy as np
@@ -173,6 +174,12 @@ def test_a_script_is_answered_without_waiting_and_every_step_is_still_recorded(s
     run = TABLE.play(student, bandit([1.0], episodes=2, length=75), np.zeros((2, 1)), gamma=0.0)
     assert student.trips == 0
     assert [step.q[0, 0] for step in run.steps] == pytest.approx(1 - 0.5 ** np.arange(150))
+
+
+def test_a_secret_world_answers_each_call_from_the_check(student_of):
+    student, mdp = student_of(Q_LEARNING), timed_marshmallows()
+    run = TABLE.play(student, sampled(mdp, 2, student.random), np.zeros(mdp.shape))
+    assert student.trips == len(run.calls) > 2
 
 
 @pytest.mark.parametrize(

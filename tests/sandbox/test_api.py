@@ -238,8 +238,7 @@ def test_without_fork_each_worker_is_a_new_interpreter(make_sandbox, monkeypatch
         with loaded.worker() as worker, pytest.raises(Stopped) as stop:
             worker.allow(0.1)
             worker.run(["work.burn", 20], None)
-    assert stop.value.hung
-    assert stop.value.where in [f"work.py, line {line}, in burn" for line in (19, 20)]
+    assert (stop.value.hung, stop.value.where) == (True, "work.py, line 19, in burn")
 
 
 def test_workers_never_run_side_by_side(sandbox):

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from msgspec.msgpack import Ext
 
+from bellmark.kit.values import plain
 from bellmark.sandbox.codec import MAX_DEPTH, MAX_ENTRIES, decode, encode
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -105,3 +106,9 @@ def test_numpy_scalars_and_views_are_sent_by_value():
 def test_an_array_of_objects_is_not_sent():
     with pytest.raises(TypeError):
         encode(np.array([None]))
+
+
+def test_the_kit_passes_on_exactly_the_dicts_that_the_grader_accepts():
+    largest = dict.fromkeys(range(MAX_ENTRIES))
+    assert decode(encode(plain(largest))) == largest
+    assert decode(encode(plain(largest | {-1: None}))) == "<dict object>"

@@ -104,10 +104,8 @@ def grade_correct(
 def _misleading_probes(runs: Runs, parts: list[str]) -> Iterator[str]:
     for name, recorded in runs.probe_data.items():
         if runs.manifest.subjects[name].part in parts:
-            probes, outcomes = (
-                runs.probes_of(name, yielding=False),
-                runs.outcomes(name, RunOptions()),
-            )
+            probes = runs.probes_of(name, yielding=False)
+            outcomes = runs.outcomes(name, RunOptions())
             for one, got, right in zip(probes, outcomes, recorded["correct"], strict=True):
                 if not alike(got, right):
                     yield (

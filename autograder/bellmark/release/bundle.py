@@ -103,11 +103,9 @@ def _record_answers(grader: Grader, reference: Files) -> Iterator[str]:
     name = grader.manifest.assignment
     with grader.runs(reference) as runs:
         runs.recording = True
+        every_line = RunOptions(slow_lines=("*",))
         for check in grader.manifest.checks:
-            if (
-                not check.waived
-                and (verdict := runs.check(check, RunOptions(slow_lines=("*",)))).failure
-            ):
+            if not check.waived and (verdict := runs.check(check, every_line)).failure:
                 yield (
                     f"The reference does not get full marks on {name}: it fails {check.id}. "
                     f"Correct reference/{check.part}.py or the check.\n"
