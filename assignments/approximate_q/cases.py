@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student
-from bellmark.kit.values import show, show_named
+from bellmark.checks import Failure, Student, show, show_named
 from rl_lab.features import Vector, Weights
 
 from ..shared import layouts

@@ -7,8 +7,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.student import Student
-from bellmark.kit.values import same, show
+from bellmark.checks import Student, same, show
 from rl_lab import random_mdp
 from rl_lab.features import Vector, Weights
 

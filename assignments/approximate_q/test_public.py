@@ -11,8 +11,7 @@ import numpy as np
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import given, settings
 
-from bellmark.kit.student import Student
-from bellmark.kit.values import same, show
+from bellmark.checks import Student, same, show
 from rl_lab.features import Weights
 
 from ..shared import agents, layouts

@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
-from bellmark.kit.values import as_number
+from bellmark.checks import Hint, Student, as_number
 from rl_lab import QTable
 
 from ..shared import backup_hints

@@ -11,9 +11,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student
-from bellmark.kit.values import as_number, same, show, show_named
+from bellmark.checks import Failure, Student, as_number, same, show, show_named
 from rl_lab import QTable, Sample, marshmallows
 from rl_lab.generated import random_outcomes
 from rl_lab.marshmallows import ACTION_NAMES, EAT, STATE_NAMES, WAIT

@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student
-from bellmark.kit.values import same, show, show_named
+from bellmark.checks import Failure, Student, same, show, show_named
 
 from ..policy_evaluation.cases import Stage, episode
 from ..shared.answers import as_policy

@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.stats import plausible
-from bellmark.kit.student import Student
-from bellmark.kit.values import same
+from bellmark.checks import Hint, Student, plausible, same
 
 from ..shared.answers import listed
 

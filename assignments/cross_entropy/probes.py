@@ -7,10 +7,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
-from bellmark.kit.values import same
+from bellmark.checks import Failure, Hint, Student, same
 
 from ..shared.discounts import near
 from . import policy_probes, refit_probes

@@ -9,10 +9,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student
-from bellmark.kit.values import same, show
+from bellmark.checks import Failure, Student, expect_frequencies, same, show
 from rl_lab.contest import BUDGET
 
 from ..policy_evaluation.cases import Stage, endings

@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.student import Student
-from bellmark.kit.values import same
+from bellmark.checks import Student, same
 
 from ..policy_evaluation.cases import episode
 from ..policy_evaluation.tape import Tape

@@ -8,10 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.execute import Call
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student, do, new
-from bellmark.kit.values import same, show, show_named
+from bellmark.checks import Call, Failure, Student, do, new, same, show, show_named
 from rl_lab import Pair, Sample
 
 from ..shared.arena import Agent, Step

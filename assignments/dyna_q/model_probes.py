@@ -6,11 +6,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.execute import Call
-from bellmark.kit.hints import Hint
-from bellmark.kit.stats import plausible
-from bellmark.kit.student import Student, do, new
-from bellmark.kit.values import same
+from bellmark.checks import Call, Hint, Student, do, new, plausible, same
 
 from ..shared.random_hints import global_random_hints
 from .cases import as_outcomes, as_pairs, as_samples, taught

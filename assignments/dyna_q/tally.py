@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.student import Student
+from bellmark.checks import Student
 from rl_lab import QTable
 
 from ..shared.arena import Arena

@@ -6,10 +6,7 @@ import numpy as np
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import given, settings
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student, describe, do, new
-from bellmark.kit.values import show
+from bellmark.checks import Failure, Student, describe, do, expect_frequencies, new, show
 from rl_lab import Pair, Sample
 
 from ..shared import agents, convergence

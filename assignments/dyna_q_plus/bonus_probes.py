@@ -8,9 +8,7 @@ import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 from numpy.typing import NDArray
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
+from bellmark.checks import Failure, Hint, Student
 
 from ..shared import counting
 from ..shared.arena import Arena

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.execute import Call
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student, do, new
+from bellmark.checks import Call, Hint, Student, do, new
 
 from ..shared.answers import listed
 from ..shared.observing import last_answer

@@ -6,9 +6,7 @@ import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 from numpy.typing import NDArray
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.stats import plausible
-from bellmark.kit.student import Student
+from bellmark.checks import Hint, Student, plausible
 
 from ..shared import counting
 from ..shared.counting import Paths, whole_updates

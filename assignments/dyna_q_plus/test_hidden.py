@@ -8,11 +8,17 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.execute import Call
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student, describe, do, new
-from bellmark.kit.values import same, show
+from bellmark.checks import (
+    Call,
+    Failure,
+    Student,
+    describe,
+    do,
+    expect_frequencies,
+    new,
+    same,
+    show,
+)
 
 from ..oracles import rules
 from ..oracles.dyna_plus import expect_legal_dyna_plus

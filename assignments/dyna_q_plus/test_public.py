@@ -7,10 +7,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student, do, new
-from bellmark.kit.values import show, show_named
+from bellmark.checks import Failure, Student, do, expect_frequencies, new, show, show_named
 
 from ..shared import agents
 from ..shared.answers import as_pair_list

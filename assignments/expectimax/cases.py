@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from bellmark.kit.student import Hosted, Student
-from bellmark.kit.values import as_index, same, show
+from bellmark.checks import Hosted, Student, as_index, same, show
 from rl_lab import Model, Outcome, Pair
 from rl_lab.remote import remote_model
 from rl_lab.remote_samples import plain_model

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from bellmark.kit.hints import Hint
+from bellmark.checks import Hint
 from rl_lab import Model
 
 from ..shared.lookahead_hints import SEARCH_HINTS

@@ -6,8 +6,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.student import Student
-from bellmark.kit.values import show
+from bellmark.checks import Student, show
 from rl_lab import Model
 
 from ..oracles.horizon import horizon_values

@@ -4,8 +4,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.student import Student
-from bellmark.kit.values import TOLERANCE, as_number, show
+from bellmark.checks import TOLERANCE, Student, as_number, show
 from rl_lab import Model, timed_marshmallows
 
 from ..shared.convergence import SolvedMDP, solved_mdps

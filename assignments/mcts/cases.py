@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.student import Student
-from bellmark.kit.values import as_index, same, show
+from bellmark.checks import Student, as_index, same, show
 from rl_lab import Sample
 
 from ..shared.answers import listed

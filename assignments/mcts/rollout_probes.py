@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.hints import Hint
-from bellmark.kit.stats import plausible
-from bellmark.kit.student import Student
+from bellmark.checks import Failure, Hint, Student, plausible
 from rl_lab import Sample
 
 from ..shared.discounts import (

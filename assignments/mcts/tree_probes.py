@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
+from bellmark.checks import Hint, Student
 
 from .tree_search import ScriptedSearch, has_own_seed, has_whole_paths
 

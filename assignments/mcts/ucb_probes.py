@@ -8,10 +8,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.execute import Call
-from bellmark.kit.failure import Failure
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
+from bellmark.checks import Call, Failure, Hint, Student
 
 from ..shared.discounts import worded
 

@@ -2,7 +2,7 @@
 
 import math
 
-from bellmark.kit.values import TOLERANCE, show
+from bellmark.checks import TOLERANCE, show
 from rl_lab import Pair, QTable, Sample
 
 from ..shared.arena import Arena

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.values import TOLERANCE, show
+from bellmark.checks import TOLERANCE, Failure, show
 from rl_lab import Pair, Sample
 
 from ..shared.arena import Arena, Step

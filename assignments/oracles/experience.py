@@ -9,9 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student
-from bellmark.kit.values import show, show_named
+from bellmark.checks import Failure, Student, show, show_named
 from rl_lab import random_mdp
 from rl_lab.experience import Transition
 

@@ -5,10 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student
-from bellmark.kit.values import same, show, show_named
+from bellmark.checks import Failure, Student, expect_frequencies, same, show, show_named
 from rl_lab import QTable, random_mdp
 from rl_lab.remote import Script
 

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from bellmark.kit.student import Student
-from bellmark.kit.values import TOLERANCE, same, show
+from bellmark.checks import TOLERANCE, Student, same, show
 
 from ..shared.simulator import Call, show_calls
 

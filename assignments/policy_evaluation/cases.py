@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student
-from bellmark.kit.values import same, show, show_named
+from bellmark.checks import Failure, Student, same, show, show_named
 from rl_lab import Policy, random_mdp
 
 from ..shared.arena import Arena, Step

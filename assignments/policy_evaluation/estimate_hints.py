@@ -1,6 +1,6 @@
 """The words for what the probes find in evaluate_policy ("score") and first_visit_values."""
 
-from bellmark.kit.hints import Hint
+from bellmark.checks import Hint
 
 HINTS = [
     Hint(

@@ -5,8 +5,7 @@ from typing import Any
 
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
+from bellmark.checks import Hint, Student
 
 from ..shared.discounts import (
     BIG,

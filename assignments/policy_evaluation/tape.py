@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bellmark.kit.student import Enough, Hosted
+from bellmark.checks import Enough, Hosted
 from rl_lab.remote import RemoteEnv, Script
 
 from ..shared.worlds import Episode

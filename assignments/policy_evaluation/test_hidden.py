@@ -5,7 +5,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.student import Student
+from bellmark.checks import Student
 
 from ..oracles.returns import discounted, first_visit_means, mean_return
 from ..shared.inputs import edge_gammas, reward, shapes

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
+from bellmark.checks import Hint, Student
 
 from ..shared import counting
 from ..shared.observing import near

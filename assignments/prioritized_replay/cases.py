@@ -6,11 +6,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from bellmark.kit.execute import Call
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import expect_frequencies, plausible
-from bellmark.kit.student import Student, describe, do, new
-from bellmark.kit.values import show
+from bellmark.checks import (
+    Call,
+    Failure,
+    Student,
+    describe,
+    do,
+    expect_frequencies,
+    new,
+    plausible,
+    show,
+)
 from rl_lab.experience import Transition
 
 from ..shared.answers import listed

@@ -7,10 +7,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.execute import Call
-from bellmark.kit.hints import Hint
-from bellmark.kit.stats import plausible
-from bellmark.kit.student import Student, do
+from bellmark.checks import Call, Hint, Student, do, plausible
 from rl_lab.experience import Transition
 
 from ..shared import buffer_probing

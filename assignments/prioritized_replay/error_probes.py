@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
+from bellmark.checks import Hint, Student
 from rl_lab import Outcome, QTable
 
 from ..shared import backup_hints

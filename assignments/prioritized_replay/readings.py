@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from bellmark.kit.execute import Call
-from bellmark.kit.student import Student, do
+from bellmark.checks import Call, Student, do
 
 from ..shared.buffer_probing import GIVEN
 from ..shared.observing import near

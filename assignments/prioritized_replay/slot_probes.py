@@ -5,9 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.execute import Call
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student, do
+from bellmark.checks import Call, Hint, Student, do
 
 from ..shared import buffer_probing
 from ..shared.buffer_probing import GIVEN

@@ -9,11 +9,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.execute import Call
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student, describe, do
-from bellmark.kit.values import show
+from bellmark.checks import Call, Failure, Student, describe, do, expect_frequencies, show
 
 from ..oracles import experience, rules
 from ..oracles.values import backup

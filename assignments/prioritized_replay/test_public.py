@@ -7,10 +7,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.execute import Call
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student, describe, do
-from bellmark.kit.values import as_number, same, show, show_named
+from bellmark.checks import Call, Failure, Student, as_number, describe, do, same, show, show_named
 
 from ..shared import agents
 from ..shared.buffers import adding, distinct, fragile, seeded_draws

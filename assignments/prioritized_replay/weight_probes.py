@@ -6,9 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.execute import Call
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student, do
+from bellmark.checks import Call, Hint, Student, do
 
 from ..shared.buffer_probing import GIVEN
 from ..shared.observing import near, unless_it_raises

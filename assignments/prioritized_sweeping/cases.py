@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bellmark.kit.student import Student, do
+from bellmark.checks import Student, do
 
 from ..shared.arena import Agent, Arena
 from ..shared.worlds import Episode, Move, finish, scripted

@@ -5,10 +5,7 @@ from typing import Any
 
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.execute import Call
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student, do, new
-from bellmark.kit.values import same
+from bellmark.checks import Call, Hint, Student, do, new, same
 
 from .cases import LENGTH, POP
 

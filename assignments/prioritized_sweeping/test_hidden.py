@@ -7,10 +7,18 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.execute import Call
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student, describe, do, new
-from bellmark.kit.values import same, shaped_like, show, show_named
+from bellmark.checks import (
+    Call,
+    Failure,
+    Student,
+    describe,
+    do,
+    new,
+    same,
+    shaped_like,
+    show,
+    show_named,
+)
 from rl_lab import Outcome, Pair, marshmallows
 
 from ..oracles import legal, rules

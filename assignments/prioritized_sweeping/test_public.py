@@ -5,9 +5,7 @@ from typing import Any
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import given, settings
 
-from bellmark.kit.execute import Call
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student, do, new
+from bellmark.checks import Call, Failure, Student, do, new
 
 from ..shared import agents, convergence
 from ..shared.compare import expect_reference_run

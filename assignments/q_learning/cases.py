@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bellmark.kit.student import Student
-from bellmark.kit.values import as_index
+from bellmark.checks import Student, as_index
 
 from ..shared.arena import Agent
 

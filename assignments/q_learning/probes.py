@@ -6,10 +6,7 @@ from functools import partial
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
-from bellmark.kit.values import as_index
+from bellmark.checks import Failure, Hint, Student, as_index
 
 from ..shared import probing
 from ..shared.choice_hints import exploration_hints, greedy_hints

@@ -10,9 +10,7 @@ import numpy as np
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import given, settings
 
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student
-from bellmark.kit.values import same, show_named
+from bellmark.checks import Student, expect_frequencies, same, show_named
 
 from ..shared import agents
 from ..shared.compare import expect_reference_run, wrong_step

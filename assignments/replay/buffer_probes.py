@@ -5,8 +5,7 @@ from typing import Any
 
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student, do
+from bellmark.checks import Hint, Student, do
 from rl_lab.experience import Transition
 
 from ..shared import buffer_probing

@@ -4,10 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from bellmark.kit.execute import Call
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student, do, new
-from bellmark.kit.values import same, show
+from bellmark.checks import Call, Failure, Student, do, new, same, show
 from rl_lab.experience import Transition
 
 from ..shared.answers import listed

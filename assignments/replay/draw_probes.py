@@ -8,10 +8,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.execute import Call
-from bellmark.kit.hints import Hint
-from bellmark.kit.stats import plausible
-from bellmark.kit.student import Student, do
+from bellmark.checks import Call, Hint, Student, do, plausible
 
 from ..shared.answers import listed
 from ..shared.buffer_probing import GIVEN, which

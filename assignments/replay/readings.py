@@ -4,8 +4,7 @@ from collections import Counter
 from itertools import chain
 from typing import Any
 
-from bellmark.kit.execute import Call
-from bellmark.kit.student import Student, do
+from bellmark.checks import Call, Student, do
 
 from ..shared.answers import listed
 from ..shared.buffer_probing import which

@@ -8,9 +8,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student, describe, do
+from bellmark.checks import Failure, Student, describe, do, expect_frequencies
 
 from ..oracles import experience, rules
 from ..shared.buffers import adding, awkward, distinct

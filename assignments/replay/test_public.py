@@ -8,8 +8,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student, describe, do
+from bellmark.checks import Student, describe, do, expect_frequencies
 
 from ..shared import agents
 from ..shared.buffers import distinct, fragile, seeded_draws

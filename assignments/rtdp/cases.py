@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bellmark.kit.student import Student
+from bellmark.checks import Student
 from rl_lab import Model, QTable
 
 from ..shared.arena import Agent

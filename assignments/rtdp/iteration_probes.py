@@ -5,9 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
-from bellmark.kit.values import same
+from bellmark.checks import Hint, Student, same
 from rl_lab import Outcome
 
 from .cases import iterate_loops

@@ -10,8 +10,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
+from bellmark.checks import Hint, Student
 
 from .cases import iterate_loops
 

@@ -7,9 +7,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student
-from bellmark.kit.values import show, show_named
+from bellmark.checks import Failure, Student, show, show_named
 from rl_lab import QTable, random_mdp
 
 from ..oracles import legal, rules

@@ -4,9 +4,7 @@ import numpy as np
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import given, settings
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student
-from bellmark.kit.values import show, show_named
+from bellmark.checks import Failure, Student, show, show_named
 from rl_lab import MDP, Model, QTable, marshmallows, timed_marshmallows
 
 from ..shared import agents, convergence

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.student import Student
-from bellmark.kit.values import as_number, same, show
+from bellmark.checks import Student, as_number, same, show
 from rl_lab import Outcome, Pair, QTable
 
 from ..shared.answers import listed

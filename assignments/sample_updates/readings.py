@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
+from bellmark.checks import Hint, Student
 from rl_lab import Outcome, QTable
 
 from ..shared.answers import listed

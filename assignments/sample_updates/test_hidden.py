@@ -8,9 +8,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student
-from bellmark.kit.values import TOLERANCE, show
+from bellmark.checks import TOLERANCE, Student, expect_frequencies, show
 from rl_lab import Outcome, Pair, QTable
 from rl_lab.generated import random_outcomes
 

@@ -7,9 +7,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student
-from bellmark.kit.values import same, show
+from bellmark.checks import Student, expect_frequencies, same, show
 
 from ..shared.compare import expect_table
 from ..shared.inputs import fraction, mild_reward, mild_table

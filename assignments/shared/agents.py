@@ -8,10 +8,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import expect_frequencies, plausible
-from bellmark.kit.student import Student
-from bellmark.kit.values import show, show_named
+from bellmark.checks import Failure, Student, expect_frequencies, plausible, show, show_named
 from rl_lab import timed_marshmallows
 
 from . import runs

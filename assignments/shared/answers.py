@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student
-from bellmark.kit.values import as_index, show
+from bellmark.checks import Failure, Student, as_index, show
 from rl_lab import Pair
 
 

@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Enough, Hosted, Student
-from bellmark.kit.values import TOLERANCE, as_index, show
+from bellmark.checks import TOLERANCE, Enough, Failure, Hosted, Student, as_index, show
 from rl_lab import QTable
 from rl_lab.remote import DrawnScript, RemoteEnv, Script
 

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student
+from bellmark.checks import Failure, Student
 from rl_lab import QTable
 
 from .arena import Agent, Arena

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bellmark.kit.hints import Hint
+from bellmark.checks import Hint
 from rl_lab import Outcome, QTable, Sample
 
 from .target_hints import target_hints

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.execute import Call
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student, do
+from bellmark.checks import Call, Hint, Student, do
 from rl_lab.experience import Transition
 
 from .answers import listed

@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.execute import Call
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student, do
+from bellmark.checks import Call, Failure, Student, do
 from rl_lab.experience import Transition
 
 from .inputs import mild_reward

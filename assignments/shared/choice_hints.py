@@ -8,8 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.stats import plausible
+from bellmark.checks import Hint, plausible
 
 # Given a row, an epsilon and a count: that many choices from the row.
 Picks = Callable[[Sequence[float], float, int], list[int]]

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student
-from bellmark.kit.values import TOLERANCE, same, show, show_named
+from bellmark.checks import TOLERANCE, Failure, Student, same, show, show_named
 from rl_lab import QTable
 
 from .arena import Agent, Arena, Step

@@ -8,9 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Hosted, Student
-from bellmark.kit.values import as_index
+from bellmark.checks import Failure, Hosted, Student, as_index
 from rl_lab import MDP
 from rl_lab.contest import BUDGET, contest_mdp, expected_total
 from rl_lab.mdp import pick_outcome

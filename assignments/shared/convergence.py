@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student
-from bellmark.kit.values import TOLERANCE, show, show_named
+from bellmark.checks import TOLERANCE, Failure, Student, show, show_named
 from rl_lab import MDP, Model, Outcome, QTable
 
 from .arena import Agent, Step

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bellmark.kit.student import Student
+from bellmark.checks import Student
 
 from .arena import Agent, Arena
 from .attempts import attempt

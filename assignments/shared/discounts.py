@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from bellmark.kit.hints import Hint
+from bellmark.checks import Hint
 
 BIG = 1e12  # so that a weight can be read even from a result that was rounded or cut short
 LOW_GAMMA, HIGH_GAMMA = 0.4, 0.8  # gamma doubles, so a weight of gamma**k grows 2**k times

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
+from bellmark.checks import Failure, Hint, Student
 from rl_lab.remote import OldResetEnv
 
 from .arena import Agent, Arena

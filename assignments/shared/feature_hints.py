@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from bellmark.kit.hints import Hint
+from bellmark.checks import Hint
 from rl_lab.features import Vector, Weights
 
 from .trials import close

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bellmark.kit.student import Hosted
+from bellmark.checks import Hosted
 from rl_lab import QTable
 from rl_lab.remote import RemoteFeatures
 

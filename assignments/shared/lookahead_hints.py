@@ -1,6 +1,6 @@
 """The words for those findings of lookahead_probes.py that read the same for every search."""
 
-from bellmark.kit.hints import Hint
+from bellmark.checks import Hint
 
 SEARCH_HINTS = [
     Hint(

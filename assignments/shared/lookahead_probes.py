@@ -13,10 +13,7 @@ from typing import Any
 
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
-from bellmark.kit.values import same
+from bellmark.checks import Failure, Hint, Student, same
 from rl_lab import Model, Outcome
 
 from .answers import listed

@@ -6,10 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bellmark.kit.execute import Call
-from bellmark.kit.failure import Failure
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
+from bellmark.checks import Call, Failure, Hint, Student
 
 from .random_hints import global_random_hints
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
+from bellmark.checks import Hint, Student
 
 
 def global_random_hints(student: Student) -> Iterator[Hint]:

@@ -10,10 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student
-from bellmark.kit.values import show, show_named
+from bellmark.checks import Failure, Student, expect_frequencies, show, show_named
 
 from .arena import Agent
 from .counting import TINY, Paths, along

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.stats import plausible
-from bellmark.kit.student import Student
+from bellmark.checks import Student, plausible
 from rl_lab import QTable
 
 from .arena import Agent, Arena

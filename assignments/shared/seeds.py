@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Student
-from bellmark.kit.values import same, show
+from bellmark.checks import Failure, Student, same, show
 
 
 def seeded_runs(student: Student, run: Callable[[np.random.Generator], Any]) -> list[Any]:

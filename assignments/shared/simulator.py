@@ -6,9 +6,7 @@ from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.student import Hosted
-from bellmark.kit.values import as_index, show
+from bellmark.checks import Failure, Hosted, as_index, show
 from rl_lab import Model, Sample
 from rl_lab.remote import remote_simulator
 from rl_lab.remote_samples import ByChance, Settled, settled_simulator

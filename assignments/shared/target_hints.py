@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.hints import Hint
+from bellmark.checks import Hint
 
 from .trials import (
     GAMMA,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bellmark.kit.hints import Hint
+from bellmark.checks import Hint
 
 from .target_hints import target_hints
 from .trials import GAMMA, Update, Weights, close, reward_is_discounted, reward_is_subtracted, weigh

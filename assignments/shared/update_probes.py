@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
+from bellmark.checks import Failure, Hint, Student
 
 from .arena import Agent, Arena
 from .attempts import after_first_step, attempt

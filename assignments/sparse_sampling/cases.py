@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from bellmark.kit.student import Student
-from bellmark.kit.values import same, show
+from bellmark.checks import Student, same, show
 from rl_lab import Model
 from rl_lab.remote_samples import Dealt
 

@@ -8,7 +8,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.student import Student
+from bellmark.checks import Student
 from rl_lab import Model, timed_marshmallows
 
 from ..oracles.horizon import horizon_values

@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student
-from bellmark.kit.values import show
+from bellmark.checks import Student, expect_frequencies, show
 from rl_lab import Model, Outcome, Pair, QTable
 
 from ..shared.answers import as_pair_list

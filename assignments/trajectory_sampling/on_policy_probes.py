@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.stats import plausible
-from bellmark.kit.student import Student
+from bellmark.checks import Hint, Student, plausible
 from rl_lab import Outcome, QTable
 
 from ..shared.backup_hints import one_outcome, outcome_hints, termination_hints

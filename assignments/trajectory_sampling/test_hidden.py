@@ -9,9 +9,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student
-from bellmark.kit.values import show, show_named
+from bellmark.checks import Student, expect_frequencies, show, show_named
 from rl_lab import QTable, random_mdp
 
 from ..oracles.values import backup

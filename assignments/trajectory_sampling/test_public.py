@@ -7,10 +7,7 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import expect_frequencies
-from bellmark.kit.student import Student
-from bellmark.kit.values import show
+from bellmark.checks import Failure, Student, expect_frequencies, show
 from rl_lab import QTable
 
 from ..shared.compare import expect_table

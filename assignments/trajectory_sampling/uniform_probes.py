@@ -6,8 +6,7 @@ from functools import partial
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import Student
+from bellmark.checks import Hint, Student
 from rl_lab import Outcome, Pair, QTable
 
 from ..shared.backup_hints import one_outcome, outcome_hints, termination_hints

@@ -48,12 +48,18 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument("--metadata", type=Path, metavar="FILE", help="Gradescope's, for the policy")
 
     sub = verb(commands.grade_class, "Grade a whole class.", "hw1 export.zip --out graded")
-    grading_options(sub, "export", "a Gradescope export, a Canvas download or a folder of folders")
+    grading_options(sub, "export", "a download from Gradescope or an LMS, or a folder of folders")
     sub.add_argument(
         "--adjust",
         type=Path,
         metavar="FILE",
         help="a spreadsheet of marks for written questions, corrections and days late",
+    )
+    sub.add_argument(
+        "--gradebook",
+        type=Path,
+        metavar="FILE",
+        help="the gradebook that your LMS exports, to be filled in and written as gradebook.csv",
     )
     sub.add_argument(
         "--published",

@@ -36,14 +36,15 @@ def grade_class(
     isolation: bool,
     jobs: int | None,
     adjust: Path | None,
+    gradebook: Path | None,
     published: bool,
     canvas_late_policy: str | None,
 ) -> int:
     from bellmark.classroom import run
 
-    bundle, secrets = _prepare(assignment, export, adjust)
+    bundle, secrets = _prepare(assignment, export, adjust, gradebook)
     canvas_deducts = None if canvas_late_policy is None else canvas_late_policy == "on"
-    options = run.ClassOptions(isolation, jobs, adjust, published, canvas_deducts)
+    options = run.ClassOptions(isolation, jobs, adjust, published, canvas_deducts, gradebook)
     run.grade_class(bundle, export, out, options, secrets)
     return 0
 

@@ -47,6 +47,8 @@ class AssignmentFile(Struct, frozen=True, forbid_unknown_fields=True):
     points: dict[str, Points] = {}  # by part, or part.check
     visibility: dict[str, Visibility] = {}  # likewise
     waived: list[str] = []  # checks, as part.check, whose points everyone gets
+    rubric: dict[str, Points] = {}  # by mistake, in place of its usual price
+    hints: Literal["full", "where", "none"] = "full"  # how much a student is told of a mistake
     written: dict[str, WrittenQuestion] = {}  # by a short name, such as q1
     earlier_solutions: bool = False  # ship earlier homework's solutions in place of its stubs
     limits: CheckLimits = CheckLimits()

@@ -6,7 +6,7 @@ from bellmark.course import Course
 from bellmark.errors import UserError
 from bellmark.grading.grader import Grader
 from bellmark.intake import Refused
-from bellmark.kit.manifest import json_bytes
+from bellmark.kit.judging.manifest import json_bytes
 from bellmark.release.sources import Files, support_files, write_files
 from bellmark.release.stage import staged_bundle
 from bellmark.release.student import code_files

@@ -14,7 +14,7 @@ from random import Random
 from bellmark.audit.mixes import mixes, solution_folders
 from bellmark.catalogue import mistakes
 from bellmark.course import bundled_course
-from bellmark.kit.manifest import read_json
+from bellmark.kit.judging.manifest import read_json
 from bellmark.release.sources import Files, write_files
 from bellmark.release.stage import staged_bundle
 from bellmark.release.student import code_files

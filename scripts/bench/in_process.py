@@ -16,11 +16,11 @@ from typing import Any
 
 import pytest
 
-from bellmark.kit.execute import Call, perform
-from bellmark.kit.manifest import SHIPPED_SEED, Check, Manifest, read_json
-from bellmark.kit.properties import EXAMPLES, run_check
-from bellmark.kit.student import Enough, Hosted, Student
-from bellmark.kit.values import plain
+from bellmark.kit.checking.properties import EXAMPLES, run_check
+from bellmark.kit.checking.student import Enough, Hosted, Student
+from bellmark.kit.checking.values import plain
+from bellmark.kit.judging.manifest import SHIPPED_SEED, Check, Manifest, read_json
+from bellmark.kit.worker.execute import Call, perform
 
 BUNDLE, SUBMISSION = Path(os.environ["BUNDLE"]), os.environ["SUBMISSION"]
 sys.path[:0] = [SUBMISSION, str(BUNDLE / "support")]

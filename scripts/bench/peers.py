@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.sources import write_files
 from scripts.bench.measure import Command
 

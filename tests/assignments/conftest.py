@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from bellmark.kit import execute
-from bellmark.kit.importer import Setup
-from bellmark.kit.student import Student
+from bellmark.kit.checking.student import Student
+from bellmark.kit.worker import execute
+from bellmark.kit.worker.importer import Setup
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from assignments.shared import agents, convergence, layouts, probing, runs
 from assignments.shared.arena import Agent, Arena
 from assignments.shared.compare import expect_arrays
 from assignments.shared.worlds import Move, bandit, finish, sampled, scripted
-from bellmark.kit.failure import Failure
+from bellmark.kit.checking.failure import Failure
 from rl_lab import timed_marshmallows
 
 LOOP = """

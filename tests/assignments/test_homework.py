@@ -5,7 +5,7 @@ import ast
 import pytest
 
 from bellmark.course import bundled_course
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.leaks import leaks
 from bellmark.release.stage import staged_bundle
 from bellmark.release.student import code_files

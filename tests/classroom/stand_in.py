@@ -14,7 +14,7 @@ import bellmark.grading.grader
 from bellmark.errors import UserError
 from bellmark.grading import results
 from bellmark.intake import Refused, take_in
-from bellmark.kit.manifest import Check, Manifest, PartSummary
+from bellmark.kit.judging.manifest import Check, Manifest, PartSummary
 
 CHECKS = [
     Check("backups", "first", "1.1", "First", 10, "f", False, "visible"),

@@ -4,7 +4,7 @@ import pytest
 import xlsxwriter
 
 from bellmark.errors import UserError
-from bellmark.kit.manifest import Written
+from bellmark.kit.judging.manifest import Written
 from bellmark.policy import Late
 
 QUESTION = Written("q1", "Why it converges", 10, ["answers.pdf"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bellmark.kit.local import report
+from bellmark.kit.home.local import report
 from bellmark.release.sources import write_files
 from bellmark.release.student import code_files
 

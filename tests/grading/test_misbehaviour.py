@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from bellmark.grading.grader import Grader
-from bellmark.kit.failure import Failure
-from bellmark.kit.manifest import Check
-from bellmark.kit.runs import RunOptions
+from bellmark.kit.checking.failure import Failure
+from bellmark.kit.judging.manifest import Check
+from bellmark.kit.judging.runs import RunOptions
 
 ALWAYS_EQUAL = "return type('Yes', (), {'__eq__': lambda *_: True, '__sub__': lambda *_: 0})()"
 TOUCHED = {"1.1", "1.10", "1.11"}  # the checks of `scale`

@@ -6,7 +6,7 @@ import pytest
 
 from bellmark.errors import UserError
 from bellmark.grading.grader import Grader
-from bellmark.kit.runs import Runs
+from bellmark.kit.judging.runs import Runs
 from bellmark.release.sources import write_files
 from bellmark.release.stage import staged_bundle
 from bellmark.reproduce import reproduce

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from bellmark.kit.syntax import parse
+from bellmark.kit.worker.syntax import parse
 
 OTHER = b"def rtdp():\n    return 3\n"
 

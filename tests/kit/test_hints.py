@@ -1,6 +1,6 @@
 import pytest
 
-from bellmark.kit.hints import about, recognise
+from bellmark.kit.checking.hints import about, recognise
 
 
 def known(**outcomess):

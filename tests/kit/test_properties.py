@@ -8,17 +8,17 @@ import pytest
 from hypothesis import HealthCheck, assume, event, given, note, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.manifest import json_bytes
-from bellmark.kit.properties import run_check
-from bellmark.kit.student import Student
+from bellmark.kit.checking.failure import Failure
+from bellmark.kit.checking.properties import run_check
+from bellmark.kit.checking.student import Student
+from bellmark.kit.judging.manifest import json_bytes
 
 SCRIPT = """
 import gc
 {imports}
 from hypothesis import given, settings, strategies as st
-from bellmark.kit.properties import run_check
-from bellmark.kit.student import Student
+from bellmark.kit.checking.properties import run_check
+from bellmark.kit.checking.student import Student
 
 drawn = []
 

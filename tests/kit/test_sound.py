@@ -1,4 +1,4 @@
-from bellmark.kit.sound import sound_version
+from bellmark.kit.worker.sound import sound_version
 
 SOUND = """
 class Stack:

@@ -3,8 +3,8 @@ from math import comb
 
 import pytest
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import FALSE_ALARM, expect_frequencies, plausible
+from bellmark.kit.checking.failure import Failure
+from bellmark.kit.checking.stats import FALSE_ALARM, expect_frequencies, plausible
 
 
 @pytest.mark.parametrize(

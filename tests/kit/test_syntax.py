@@ -1,6 +1,6 @@
 import pytest
 
-from bellmark.kit.syntax import parse
+from bellmark.kit.worker.syntax import parse
 
 NEWER = {
     'f"{d["s"]}"': "Reusing an f-string's quotes",

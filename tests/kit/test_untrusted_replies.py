@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.importer import Setup
-from bellmark.kit.manifest import Check
-from bellmark.kit.student import Hosted, Student
-from bellmark.kit.verdict import Mistake, Verdict
+from bellmark.kit.checking.failure import Failure
+from bellmark.kit.checking.student import Hosted, Student
+from bellmark.kit.judging.manifest import Check
+from bellmark.kit.judging.verdict import Mistake, Verdict
+from bellmark.kit.worker.importer import Setup
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 leaves = st.sampled_from([None, True, 0, 1, -1, 2.5, "", "step", np.ones(2), np.ones((2, 2), int)])

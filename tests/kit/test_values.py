@@ -4,8 +4,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.values import as_index, as_number, plain, same, show
+from bellmark.kit.checking.failure import Failure
+from bellmark.kit.checking.values import as_index, as_number, plain, same, show
 
 
 class Agreeable(float):

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from bellmark.course import bundled_course
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.handout import read_handout
 from bellmark.release.imports import imported_files
 from bellmark.release.leaks import leaks

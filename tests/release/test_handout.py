@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from bellmark.kit.manifest import Check, Manifest, PartSummary, Written
+from bellmark.kit.judging.manifest import Check, Manifest, PartSummary, Written
 from bellmark.release.handout import read_handout
 from bellmark.release.markdown import SHELLS, code_blocks, commands, figure_names, headings
 from bellmark.release.sources import write_files

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.leaks import leaks
 from bellmark.release.stage import staged_bundle
 

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import expect_frequencies
+from bellmark.kit.checking.failure import Failure
+from bellmark.kit.checking.stats import expect_frequencies
 from bellmark.release.migrations import migrated
 
 # The lines of that version's assignments/replay/test_public.py, which also counted zero draws.

@@ -9,7 +9,7 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.handout import read_handout
 from bellmark.release.notebook import notebook_files
 from bellmark.release.stage import staged_bundle

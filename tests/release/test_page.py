@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from bellmark.errors import UserError
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.handout import Chapter, read_handout
 from bellmark.release.markdown import escaped, figure_names, headings
 from bellmark.release.page import handout_page

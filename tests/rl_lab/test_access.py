@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from assignments.shared.simulator import simulator_of
-from bellmark.kit.failure import Failure
-from bellmark.kit.stats import plausible
+from bellmark.kit.checking.failure import Failure
+from bellmark.kit.checking.stats import plausible
 from rl_lab import marshmallows, random_mdp
 from rl_lab.remote import remote_model
 

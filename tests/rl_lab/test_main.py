@@ -92,6 +92,6 @@ def test_a_record_of_unwritten_code_is_refused(homework, tmp_path):
 
 
 def test_a_debugger_may_wait_for_longer_than_the_time_limit(homework):
-    code = "import pdb, bellmark.kit.watchdog as w; pdb.Pdb(); print('paused:', w.debugging)"
+    code = "import pdb, bellmark.kit.worker.watchdog as w; pdb.Pdb(); print('paused:', w.debugging)"
     homework.write("backups.py", code)
     assert b"paused: True" in homework.spawn("-m", "rl_lab", "walk").stdout

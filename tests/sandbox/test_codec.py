@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from msgspec.msgpack import Ext
 
-from bellmark.kit.values import plain
+from bellmark.kit.checking.values import plain
 from bellmark.sandbox.codec import MAX_DEPTH, MAX_ENTRIES, decode, encode
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)

@@ -10,7 +10,7 @@ from bellmark.audit.mixes import mixes, solution_folders
 from bellmark.audit.mutants import mutants
 from bellmark.catalogue import KnownMistake, mistakes
 from bellmark.course import Assignment, Course
-from bellmark.kit.manifest import Check
+from bellmark.kit.judging.manifest import Check
 from bellmark.release.sources import Files
 
 CONSTANTS = {"does nothing": "None", "returns 0": "0", "returns 1.0": "1.0", "returns []": "[]"}

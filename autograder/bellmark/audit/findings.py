@@ -6,8 +6,8 @@ from statistics import median
 from typing import Any
 
 from bellmark.audit.cases import Case, parts_with_points
-from bellmark.kit.hints import recognise
-from bellmark.kit.manifest import Check
+from bellmark.kit.checking.hints import recognise
+from bellmark.kit.judging.manifest import Check
 
 CAUGHT_IN_PUBLIC = 0.85
 NAMED = 0.90

@@ -10,7 +10,7 @@ from bellmark.audit.findings import Findings
 from bellmark.audit.mutants import equivalent_lines
 from bellmark.course import Assignment, Course
 from bellmark.errors import UserError
-from bellmark.kit.manifest import Manifest, read_json
+from bellmark.kit.judging.manifest import Manifest, read_json
 from bellmark.parallel import grader_pool
 from bellmark.release.stage import staged_bundle
 

@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from bellmark.kit.diagnosis import Diagnosis
-from bellmark.kit.execute import Request, Send
-from bellmark.kit.failure import Failure
-from bellmark.kit.hints import alike
-from bellmark.kit.judge import Judge
-from bellmark.kit.manifest import Check
-from bellmark.kit.runs import RunOptions, Runs, Worker
-from bellmark.kit.student import describe
-from bellmark.kit.verdict import Verdict
+from bellmark.kit.checking.failure import Failure
+from bellmark.kit.checking.hints import alike
+from bellmark.kit.checking.student import describe
+from bellmark.kit.judging.diagnosis import Diagnosis
+from bellmark.kit.judging.judge import Judge
+from bellmark.kit.judging.manifest import Check
+from bellmark.kit.judging.runs import RunOptions, Runs, Worker
+from bellmark.kit.judging.verdict import Verdict
+from bellmark.kit.worker.execute import Request, Send
 from bellmark.parallel import current_grader
 from bellmark.release.sources import Files
 

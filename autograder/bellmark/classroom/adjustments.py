@@ -11,7 +11,7 @@ from bellmark.classroom.records import Adjustment, Grade, points
 from bellmark.classroom.roster import Roster, squeezed
 from bellmark.classroom.sheets import Table, read_tables
 from bellmark.errors import UserError
-from bellmark.kit.manifest import Manifest, Written
+from bellmark.kit.judging.manifest import Manifest, Written
 
 # The headings that each column may have.
 _WHO = {

@@ -10,7 +10,7 @@ from bellmark.classroom.pages import render
 from bellmark.classroom.paths import feedback_path
 from bellmark.classroom.records import Grade, Row
 from bellmark.intake.names import is_zip
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 
 SHOWN_ONCE_PUBLISHED = ("after_due_date", "after_published")
 

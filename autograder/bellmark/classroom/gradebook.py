@@ -24,7 +24,7 @@ from bellmark.grading import results
 from bellmark.grading.grader import Grader
 from bellmark.intake import Refused
 from bellmark.intake.files import Unreadable
-from bellmark.kit.manifest import Check, Manifest
+from bellmark.kit.judging.manifest import Check, Manifest
 from bellmark.parallel import current_grader, discard_grader
 from bellmark.policy import with_penalty
 

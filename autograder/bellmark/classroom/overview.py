@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from bellmark.classroom.records import Grade, mistakes_in, points, unexplained_loss
-from bellmark.kit.manifest import Check, Manifest
+from bellmark.kit.judging.manifest import Check, Manifest
 
 BANDS = 10
 LARGE_DROP = 0.1  # of full marks

@@ -8,7 +8,7 @@ from typing import Any
 
 from bellmark.classroom.canvas import Upload
 from bellmark.intake.tree import Node
-from bellmark.kit.manifest import Check
+from bellmark.kit.judging.manifest import Check
 
 # The statuses that come with no score. Any other is the grader's own, and its score is earned.
 GRADER_FAULT = "grader_fault"

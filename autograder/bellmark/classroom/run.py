@@ -25,7 +25,7 @@ from bellmark.classroom.paths import feedback_path, new_folder_name, results_pat
 from bellmark.classroom.records import Grade
 from bellmark.classroom.summary import some_of, summary
 from bellmark.errors import UserError
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 from bellmark.parallel import grader_pool
 from bellmark.settings import read_settings
 from bellmark.startup import usable_cores
@@ -45,6 +45,7 @@ class ClassOptions:
     adjust: Path | None = None
     published: bool = False
     canvas_deducts: bool | None = None  # whether the Canvas course has its own late policy
+    gradebook: Path | None = None
 
 
 def grade_class(

@@ -9,7 +9,7 @@ from datetime import datetime
 import xlsxwriter
 
 from bellmark.classroom.records import Grade, points
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 
 Cells = Sequence[str | float | None]
 

@@ -7,7 +7,7 @@ from bellmark.classroom.feedback import SHOWN_ONCE_PUBLISHED, can_reply_in_canva
 from bellmark.classroom.gradebook import Gradebook
 from bellmark.classroom.overview import Overview
 from bellmark.classroom.records import Grade, points
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 
 MOST_NAMED = 10
 

@@ -13,7 +13,7 @@ from bellmark.intake import Refused
 from bellmark.intake.files import LINK, OUTSIDE, File, Parts, Unreadable, reading
 from bellmark.intake.names import is_notebook, is_zip, key, unmarked
 from bellmark.intake.tree import Node, is_folder, open_file
-from bellmark.kit.uploads import MB
+from bellmark.kit.worker.uploads import MB
 
 # Above a submission's own limits, which leave out virtual environments.
 MOST_UNPACKED_MB = 2_000

@@ -12,7 +12,7 @@ from itertools import count
 from pathlib import Path
 
 from bellmark.classroom.out_folder import OutFolder, another_assignment
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 
 
 def old_scores(out: OutFolder, manifest: Manifest, paths: Iterable[str]) -> dict[str, float | None]:

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from bellmark.errors import UserError
 from bellmark.grading import results
 from bellmark.intake import Refused, take_in
-from bellmark.kit.imports import CheckImports
-from bellmark.kit.manifest import Manifest, read_json
-from bellmark.kit.verdict import Verdict
+from bellmark.kit.judging.imports import CheckImports
+from bellmark.kit.judging.manifest import Manifest, read_json
+from bellmark.kit.judging.verdict import Verdict
 from bellmark.policy import apply_policy, over_limit, read_metadata
 from bellmark.sandbox.host import Sandbox
 from bellmark.sandbox.limits import Limits, MachineTrouble
@@ -21,7 +21,7 @@ from bellmark.settings import read_settings
 from bellmark.startup import imports_are_done
 
 if TYPE_CHECKING:
-    from bellmark.kit.runs import Runs
+    from bellmark.kit.judging.runs import Runs
 
 # Never a student's work. With the last, staff can grade the folder `reference` as it is.
 COURSE_NAMES = ["bellmark", "checks", "conftest.py", "earlier", "handouts", "other_solutions"]
@@ -115,8 +115,8 @@ class Grader:
         self, files: Mapping[str, bytes], secrets: list[Path], reuse: Path | None
     ) -> list[Verdict]:
         with self.runs(files, secrets=secrets, reuse=reuse) as runs:
-            from bellmark.kit.diagnosis import Diagnosis
-            from bellmark.kit.judge import Judge
+            from bellmark.kit.judging.diagnosis import Diagnosis
+            from bellmark.kit.judging.judge import Judge
 
             diagnosis = Diagnosis(Judge(runs))
             verdicts = {c.id: diagnosis.explained(c) for c in self.manifest.in_grading_order()}
@@ -136,7 +136,7 @@ class Grader:
         # Late, so that NumPy loads here while it also loads in the sandbox.
         from bellmark.grading.reuse import RememberedRuns
         from bellmark.grading.workers import Workers
-        from bellmark.kit.runs import Interrupted, Runs
+        from bellmark.kit.judging.runs import Interrupted, Runs
 
         imports_are_done()
         workers = Workers(sandbox, files, secrets, self.settings.limits.total_seconds)
@@ -158,7 +158,7 @@ class Grader:
         sandbox = Sandbox(
             path=[self.bundle / "support"],
             preload=self.settings.preload,
-            handler="bellmark.kit.execute:execute",
+            handler="bellmark.kit.worker.execute:execute",
             secrets=self._secrets,
             limits=Limits(memory_mb=self.settings.limits.memory_mb),
             isolation=self._isolation,

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from bellmark.kit.failure import WIDTH, Failure, wrap
-from bellmark.kit.manifest import Manifest
-from bellmark.kit.summary import what_went_wrong
-from bellmark.kit.verdict import Verdict
+from bellmark.kit.checking.failure import WIDTH, Failure, wrap
+from bellmark.kit.judging.manifest import Manifest
+from bellmark.kit.judging.summary import what_went_wrong
+from bellmark.kit.judging.verdict import Verdict
 
 Results = dict[str, Any]
 

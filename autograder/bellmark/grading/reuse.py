@@ -12,10 +12,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.manifest import Check
-from bellmark.kit.runs import RunOptions, Runs
-from bellmark.kit.verdict import Mistake, Verdict
+from bellmark.kit.checking.failure import Failure
+from bellmark.kit.judging.manifest import Check
+from bellmark.kit.judging.runs import RunOptions, Runs
+from bellmark.kit.judging.verdict import Mistake, Verdict
 
 # Of a verdict, besides its failure.
 KEPT = ["only_on_other_inputs", "scores", "note", "skipped", "traceback"]

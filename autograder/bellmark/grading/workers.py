@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bellmark.kit.execute import Request, Send
-from bellmark.kit.failure import Failure, while_importing
-from bellmark.kit.runs import Interrupted
+from bellmark.kit.checking.failure import Failure, while_importing
+from bellmark.kit.judging.runs import Interrupted
+from bellmark.kit.worker.execute import Request, Send
 from bellmark.sandbox.host import Loaded, Sandbox
 from bellmark.sandbox.limits import MachineTrouble, Stopped
 from bellmark.sandbox.worker import Worker

@@ -16,7 +16,7 @@ from bellmark.intake.files import File, Parts, Unreadable
 from bellmark.intake.listing import Listing
 from bellmark.intake.names import key, outer_folders, unmarked
 from bellmark.intake.source import Sources, imported_names
-from bellmark.kit import uploads
+from bellmark.kit.worker import uploads
 
 _LONGEST_PATH = 240
 RUN_AT_STARTUP = {"sitecustomize", "usercustomize"}

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from bellmark.errors import UserError
-from bellmark.kit.uploads import MB
+from bellmark.kit.worker.uploads import MB
 
 
 class Refused(UserError):

@@ -10,7 +10,7 @@ from bellmark.intake import limits, notebooks, tree
 from bellmark.intake.files import File, Parts, Unreadable
 from bellmark.intake.names import is_notebook, is_zip
 from bellmark.intake.tree import Node
-from bellmark.kit import uploads
+from bellmark.kit.worker import uploads
 
 
 @dataclass

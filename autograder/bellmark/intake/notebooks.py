@@ -13,7 +13,7 @@ import msgspec
 from bellmark.intake import limits
 from bellmark.intake.files import DAMAGED, File, Parts, Unreadable
 from bellmark.intake.tree import Node
-from bellmark.kit.uploads import MB
+from bellmark.kit.worker.uploads import MB
 
 MOST_MB = 100
 # IPython skips blank lines before the magic. Colab also skips comments, such as its #@title.

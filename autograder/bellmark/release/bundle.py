@@ -12,9 +12,9 @@ from bellmark.catalogue import KnownMistake, mistakes
 from bellmark.course import Assignment, Course
 from bellmark.grading import results
 from bellmark.grading.grader import Grader
-from bellmark.kit.imports import CheckImports
-from bellmark.kit.manifest import json_bytes
-from bellmark.kit.runs import RunOptions
+from bellmark.kit.judging.imports import CheckImports
+from bellmark.kit.judging.manifest import json_bytes
+from bellmark.kit.judging.runs import RunOptions
 from bellmark.release.collect import collect
 from bellmark.release.fingerprints import fingerprints
 from bellmark.release.hint_texts import hint_problems

@@ -12,9 +12,9 @@ from typing import Any, get_args
 
 from bellmark.course import Assignment, Course
 from bellmark.errors import UserError
-from bellmark.kit.hints import probes_in, tags_of
-from bellmark.kit.manifest import Check, Manifest, PartSummary, Subject, Written
-from bellmark.kit.properties import import_checks
+from bellmark.kit.checking.hints import probes_in, tags_of
+from bellmark.kit.checking.properties import import_checks
+from bellmark.kit.judging.manifest import Check, Manifest, PartSummary, Subject, Written
 from bellmark.policy import Visibility
 from bellmark.release.import_names import import_names
 from bellmark.release.markdown import headings

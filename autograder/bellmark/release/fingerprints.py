@@ -10,7 +10,7 @@ import re
 from importlib.metadata import version
 from typing import Any
 
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.sources import Files, digest
 from bellmark.settings import Settings
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from bellmark.course import Assignment, Course
-from bellmark.kit.manifest import Check, Manifest, Written
-from bellmark.kit.syntax import GRADER_PYTHON
-from bellmark.kit.values import TOLERANCE
+from bellmark.kit.checking.values import TOLERANCE
+from bellmark.kit.judging.manifest import Check, Manifest, Written
+from bellmark.kit.worker.syntax import GRADER_PYTHON
 from bellmark.release.markdown import (
     MARKDOWN,
     blocks,

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from bellmark.catalogue import KnownMistake
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.sources import Files
 
 LONGEST = 200

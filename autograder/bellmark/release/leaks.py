@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from bellmark.course import Assignment, Course
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.sources import COMPILED
 
 TELLING_LENGTH = 50  # characters: a shorter function body could turn up anywhere

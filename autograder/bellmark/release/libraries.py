@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from bellmark.course import Course
-from bellmark.kit.manifest import Manifest
-from bellmark.kit.module_names import STANDARD
+from bellmark.kit.judging.manifest import Manifest
+from bellmark.kit.worker.module_names import STANDARD
 from bellmark.release.imports import imported_files, imports, module_name
 from bellmark.release.sources import Files
 

@@ -11,9 +11,9 @@ from bellmark.catalogue import mistakes
 from bellmark.course import Assignment, Course
 from bellmark.errors import UserError
 from bellmark.grading.grader import Grader
-from bellmark.kit.hints import alike, probes_in, yields_hints
-from bellmark.kit.manifest import json_bytes, read_json
-from bellmark.kit.runs import RunOptions
+from bellmark.kit.checking.hints import alike, probes_in, yields_hints
+from bellmark.kit.judging.manifest import json_bytes, read_json
+from bellmark.kit.judging.runs import RunOptions
 from bellmark.release.cache import cached
 from bellmark.release.sources import (
     GRADING_ENGINE,

@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 from bellmark.course import Course
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.problems import Problems
 from bellmark.release.solutions import solution_files
 from bellmark.release.sources import Files

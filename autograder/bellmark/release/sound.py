@@ -6,8 +6,8 @@ Only that function and what it needs is taken, never the rest of its file.
 import ast
 
 from bellmark.course import Course
-from bellmark.kit.manifest import Manifest, owner
-from bellmark.kit.statements import one_import_each
+from bellmark.kit.judging.manifest import Manifest, owner
+from bellmark.kit.worker.statements import one_import_each
 
 
 def sound_versions(course: Course, manifest: Manifest) -> dict[str, str]:

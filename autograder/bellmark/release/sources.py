@@ -15,6 +15,7 @@ Files = dict[str, bytes]  # by relative path
 TEMPLATES = Path(__file__).parent / "files"
 COMPILED = {".pyc", ".pyo", ".pyd", ".so", ".dll", ".dylib"}
 GRADING_ENGINE = [
+    "checks.py",
     "errors.py",
     "settings.py",
     "grading",

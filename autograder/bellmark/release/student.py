@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from string import Template
 
 from bellmark.course import Assignment, Course
-from bellmark.kit.manifest import SHIPPED_SEED, Manifest, json_bytes, read_json
+from bellmark.kit.judging.manifest import SHIPPED_SEED, Manifest, json_bytes, read_json
 from bellmark.release.figures import make_figures
 from bellmark.release.handout import Handout, assignment_facts, read_handout
 from bellmark.release.imports import imported_files, imports, module_name
@@ -41,7 +41,8 @@ def code_files(course: Course, assignment: Assignment, bundle: Path) -> Files:
     files = _starting_files(course, assignment) | _check_files(course, assignment)
     files["README.md"] = _readme(course, assignment, manifest, handout).encode()
     files |= _used_support(course, assignment, handout, files)
-    files |= {f"checks/engine/{name}": code for name, code in engine_files(["kit"]).items()}
+    engine = engine_files(["checks.py", "kit"])
+    files |= {f"checks/engine/{name}": code for name, code in engine.items()}
     if read_json(hints := bundle / "checks" / "hints.json"):
         files["checks/hints.json"] = hints.read_bytes()
     public = replace(manifest, checks=[check for check in manifest.checks if not check.hidden])

@@ -11,7 +11,7 @@ from typing import Any
 
 from bellmark.course import Assignment, Course
 from bellmark.errors import UserError
-from bellmark.kit.manifest import Manifest
+from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.leaks import leaks
 from bellmark.release.libraries import missing_helpers, missing_libraries
 from bellmark.release.problems import Problems

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from types import ModuleType
 
-from bellmark.kit import watchdog
+from bellmark.kit.worker import watchdog
 from rl_lab.tools import plot, student, submit
 
 PROGRAM = "python -m rl_lab"

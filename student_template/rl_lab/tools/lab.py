@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from bellmark.kit.watchdog import OutOfTime, time_limit
+from bellmark.kit.worker.watchdog import OutOfTime, time_limit
 from rl_lab.tools.student import explain
 
 Data: TypeAlias = dict[str, Any]  # only what JSON can hold

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from bellmark.kit import uploads
+from bellmark.kit.worker import uploads
 from rl_lab.tools import student
 from rl_lab.tools.imports import COURSE_MODULES, with_own_imports
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bellmark.kit.watchdog import time_limit
+from bellmark.kit.worker.watchdog import time_limit
 from rl_lab.mdp import QTable
 from rl_lab.tools import discrete, options, student
 from rl_lab.tools.algorithms import ALGORITHMS, DEFAULTS, in_course, learn, takes

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from bellmark.kit import errors
+from bellmark.kit.worker import errors
 from rl_lab import installation
 
 PACKAGE = Path(__file__).resolve().parents[1]

@@ -38,7 +38,7 @@ def write_zip(archive: Path, files: dict[str, Path]) -> None:
 
 def check_results() -> list[str]:
     try:
-        from bellmark.kit.local import report
+        from bellmark.kit.home.local import report
 
         return report(student.ROOT)
     except ModuleNotFoundError as error:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bellmark.kit.watchdog import time_limit
+from bellmark.kit.worker.watchdog import time_limit
 from rl_lab.marshmallows import ACTION_NAMES, STATE_NAMES, marshmallows
 from rl_lab.mdp import Sample, Simulator
 from rl_lab.tools import options, student

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
-from bellmark.kit.watchdog import time_limit
+from bellmark.kit.worker.watchdog import time_limit
 from rl_lab.marshmallows import ACTION_NAMES, HORIZON, STATE_NAMES, marshmallows
 from rl_lab.mdp import QTable
 from rl_lab.tools import options, student

@@ -1,6 +1,6 @@
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 
-from bellmark.kit.hints import Hint
+from bellmark.checks import Hint
 
 
 @tags("scale", "sign")

@@ -1,7 +1,6 @@
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 
-from bellmark.kit.hints import Hint
-from bellmark.kit.student import do, new
+from bellmark.checks import Hint, do, new
 
 
 @tags("total", "empty")

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.errors import garbled
-from bellmark.kit.failure import Failure
+from bellmark.kit.checking.failure import Failure
+from bellmark.kit.worker.errors import garbled
 
 RESHAPED = "Your code changed the shape or the type of an array argument."
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from bellmark.kit.failure import Failure, labelled
-from bellmark.kit.manifest import Check
+from bellmark.kit.checking.failure import Failure, labelled
+from bellmark.kit.judging.manifest import Check
 
 NO_POINTS = "This check carries no points."
 MOST_HINTS = 3  # on one failure. The list of mistakes has them all.

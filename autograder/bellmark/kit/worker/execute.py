@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bellmark.kit import draws, refusals
-from bellmark.kit.errors import describe_error, first_cause
-from bellmark.kit.importer import Importer, Setup
-from bellmark.kit.values import plain, same
+from bellmark.kit.checking.values import plain, same
+from bellmark.kit.worker import draws, refusals
+from bellmark.kit.worker.errors import describe_error, first_cause
+from bellmark.kit.worker.importer import Importer, Setup
 
 Send = Callable[[Any], Any]  # takes a message to the check, and brings back its answer
 MOST_QUEUED_BYTES = 2**18

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from bellmark.kit.judge import Judge
-from bellmark.kit.manifest import Check, owner
-from bellmark.kit.runs import RunOptions
-from bellmark.kit.verdict import Mistake, Verdict, listed
+from bellmark.kit.judging.judge import Judge
+from bellmark.kit.judging.manifest import Check, owner
+from bellmark.kit.judging.runs import RunOptions
+from bellmark.kit.judging.verdict import Mistake, Verdict, listed
 
 
 @dataclass

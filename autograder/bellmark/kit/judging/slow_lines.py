@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from bellmark.kit.importer import TOO_SLOW
-from bellmark.kit.verdict import Verdict
+from bellmark.kit.judging.verdict import Verdict
+from bellmark.kit.worker.importer import TOO_SLOW
 
 MOST_TRIES = 12  # in one grade: each may take most of a check's time
 

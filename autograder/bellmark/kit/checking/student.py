@@ -9,15 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.draws import Packed
-from bellmark.kit.errors import error_failure, garbled
-from bellmark.kit.execute import Call, Request, Send, StandIn
-from bellmark.kit.failure import Failure
-from bellmark.kit.hosting import Enough, Hosted, HostedArguments, copy_back
-from bellmark.kit.importer import Setup
-from bellmark.kit.values import same, shaped_like, show, storable
-
-__all__ = ["Enough", "Hosted", "Student", "describe", "do", "new"]
+from bellmark.kit.checking.failure import Failure
+from bellmark.kit.checking.hosting import Hosted, HostedArguments, copy_back
+from bellmark.kit.checking.values import same, shaped_like, show, storable
+from bellmark.kit.worker.draws import Packed
+from bellmark.kit.worker.errors import error_failure, garbled
+from bellmark.kit.worker.execute import Call, Request, Send, StandIn
+from bellmark.kit.worker.importer import Setup
 
 Run = Callable[[Request, Send], Any]  # takes a request to `execute`, here or in a worker
 MOST_SKIPPED = 20

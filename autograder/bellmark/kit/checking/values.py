@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.kit.failure import Failure
+from bellmark.kit.checking.failure import Failure
 
 TOLERANCE = 1e-9
 DEEPEST = 8

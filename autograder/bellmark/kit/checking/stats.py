@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from bellmark.kit.failure import Failure
-from bellmark.kit.values import show
+from bellmark.kit.checking.failure import Failure
+from bellmark.kit.checking.values import show
 
 # The chance that one comparison fails correct code. A grade makes fewer than 10,000 of them,
 # which keeps the chance of any false alarm below one in a million.

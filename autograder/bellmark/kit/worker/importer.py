@@ -14,12 +14,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from bellmark.kit.errors import SKIPPED, first_cause, one_line, students_file
-from bellmark.kit.module_names import STANDARD, hide_other_libraries, is_taken
-from bellmark.kit.refusals import Refusals, missing_library
-from bellmark.kit.sound import sound_version
-from bellmark.kit.statements import Statement, absolute_paths, statements_of
-from bellmark.kit.watchdog import OutOfTime, time_limit
+from bellmark.kit.worker.errors import SKIPPED, first_cause, one_line, students_file
+from bellmark.kit.worker.module_names import STANDARD, hide_other_libraries, is_taken
+from bellmark.kit.worker.refusals import Refusals, missing_library
+from bellmark.kit.worker.sound import sound_version
+from bellmark.kit.worker.statements import Statement, absolute_paths, statements_of
+from bellmark.kit.worker.watchdog import OutOfTime, time_limit
 
 TOO_SLOW = "it takes too long"
 

@@ -14,8 +14,8 @@ import numpy as np
 from hypothesis import HealthCheck, Phase, Verbosity, settings
 from hypothesis.errors import Flaky, HypothesisException, HypothesisWarning
 
-from bellmark.kit.failure import RAN_TO_THE_END, Failure
-from bellmark.kit.student import Student
+from bellmark.kit.checking.failure import RAN_TO_THE_END, Failure
+from bellmark.kit.checking.student import Student
 
 Example = dict[str, Any]
 

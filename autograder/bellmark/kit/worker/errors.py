@@ -7,8 +7,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from bellmark.kit import refusals
-from bellmark.kit.failure import Failure, while_importing
+from bellmark.kit.checking.failure import Failure, while_importing
+from bellmark.kit.worker import refusals
 
 NOT_THE_STUDENTS = {"bellmark", "checks", "conftest.py", "site-packages"}
 SKIPPED = "__skipped__"  # in a student's module: for each missing name, the error that lost it

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from bellmark.kit.failure import WIDTH, wrap
-from bellmark.kit.manifest import Manifest, owner
-from bellmark.kit.verdict import Verdict, listed
+from bellmark.kit.checking.failure import WIDTH, wrap
+from bellmark.kit.judging.manifest import Manifest, owner
+from bellmark.kit.judging.verdict import Verdict, listed
 
 MOST_NUMBERS = 4
 MOST_LINES_LISTED = 5

@@ -15,7 +15,7 @@ TICK = 0.05
 SLEEP_FACTOR = 3  # code may sleep for this many times its limit
 # Code that gets less of a core than this is asleep. Even a very busy machine gives it more.
 AWAKE_SHARE = 0.005
-KIT = str(Path(__file__).parent)
+KIT = str(Path(__file__).parents[1])
 
 
 class OutOfTime(BaseException):

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
-from bellmark.kit.properties import import_checks
-from bellmark.kit.student import Student
-from bellmark.kit.values import same
+from bellmark.kit.checking.properties import import_checks
+from bellmark.kit.checking.student import Student
+from bellmark.kit.checking.values import same
 
 Probe = Callable[[Student], Any]
 

@@ -12,16 +12,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bellmark.kit import execute
-from bellmark.kit.diagnosis import Diagnosis
-from bellmark.kit.failure import Failure
-from bellmark.kit.imports import CheckImports
-from bellmark.kit.judge import Judge
-from bellmark.kit.manifest import Check, Manifest, read_json
-from bellmark.kit.runs import Runs, Worker
-from bellmark.kit.summary import what_went_wrong
-from bellmark.kit.verdict import Verdict
-from bellmark.kit.watchdog import OutOfTime, time_limit
+from bellmark.kit.checking.failure import Failure
+from bellmark.kit.judging.diagnosis import Diagnosis
+from bellmark.kit.judging.imports import CheckImports
+from bellmark.kit.judging.judge import Judge
+from bellmark.kit.judging.manifest import Check, Manifest, read_json
+from bellmark.kit.judging.runs import Runs, Worker
+from bellmark.kit.judging.summary import what_went_wrong
+from bellmark.kit.judging.verdict import Verdict
+from bellmark.kit.worker import execute
+from bellmark.kit.worker.watchdog import OutOfTime, time_limit
 
 MOST_PRINTED = 20_000  # characters kept of one call: the last
 # Students get no sound versions. This takes the place of each, and only says that it was called.

@@ -33,7 +33,7 @@ class Check:
         return f"{self.part}.{self.name}" + ".hidden" * self.twin
 
     def function(self) -> Callable[..., None]:
-        from bellmark.kit.properties import import_checks  # late: it loads Hypothesis
+        from bellmark.kit.checking.properties import import_checks  # late: it loads Hypothesis
 
         module = f"checks.{self.part}.test_{'hidden' if self.hidden else 'public'}"
         function: Callable[..., None] = getattr(import_checks(module), self.name)

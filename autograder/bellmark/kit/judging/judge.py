@@ -10,12 +10,12 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bellmark.kit.failure import RAN_TO_THE_END, Failure
-from bellmark.kit.importer import TOO_SLOW
-from bellmark.kit.manifest import Check, Manifest, owner
-from bellmark.kit.runs import RunOptions, Runs
-from bellmark.kit.slow_lines import SlowLines
-from bellmark.kit.verdict import Verdict, listed
+from bellmark.kit.checking.failure import RAN_TO_THE_END, Failure
+from bellmark.kit.judging.manifest import Check, Manifest, owner
+from bellmark.kit.judging.runs import RunOptions, Runs
+from bellmark.kit.judging.slow_lines import SlowLines
+from bellmark.kit.judging.verdict import Verdict, listed
+from bellmark.kit.worker.importer import TOO_SLOW
 
 # The share of a check's time for code that has hung so many times, so that a grade ends soon.
 SHARE_AFTER_HANGS = [1, 0.2, 0.2, 0.2, 0.1]

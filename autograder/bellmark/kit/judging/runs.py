@@ -8,15 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from bellmark.kit.execute import Request, Send
-from bellmark.kit.failure import Failure
-from bellmark.kit.hints import Hint, Probe, probes_in, recognise, tags_of, yields_hints
-from bellmark.kit.importer import Setup
-from bellmark.kit.manifest import SHIPPED_SEED, Check, Manifest
-from bellmark.kit.properties import run_check
-from bellmark.kit.student import Student
-from bellmark.kit.values import storable
-from bellmark.kit.verdict import Mistake, Verdict
+from bellmark.kit.checking.failure import Failure
+from bellmark.kit.checking.hints import Hint, Probe, probes_in, recognise, tags_of, yields_hints
+from bellmark.kit.checking.properties import run_check
+from bellmark.kit.checking.student import Student
+from bellmark.kit.checking.values import storable
+from bellmark.kit.judging.manifest import SHIPPED_SEED, Check, Manifest
+from bellmark.kit.judging.verdict import Mistake, Verdict
+from bellmark.kit.worker.execute import Request, Send
+from bellmark.kit.worker.importer import Setup
 
 STATEMENT_SECONDS = 0.25  # for one top-level statement of the student's
 NEEDED_LINE_SHARE = 0.7  # of the assignment's time for a check, for one such that is needed

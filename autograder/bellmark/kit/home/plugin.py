@@ -11,11 +11,11 @@ from typing import Any
 
 import pytest
 
-from bellmark.kit import execute, watchdog
-from bellmark.kit.local import Homework
-from bellmark.kit.manifest import Check
-from bellmark.kit.runs import RunOptions
-from bellmark.kit.verdict import Verdict
+from bellmark.kit.home.local import Homework
+from bellmark.kit.judging.manifest import Check
+from bellmark.kit.judging.runs import RunOptions
+from bellmark.kit.judging.verdict import Verdict
+from bellmark.kit.worker import execute, watchdog
 
 NOT_STARTED, WAITING = "not started", "waiting"
 OPTIONAL = "optional"  # not started, and worth no points

@@ -1,0 +1,1 @@
+"""Judging on the student's own machine, under pytest."""

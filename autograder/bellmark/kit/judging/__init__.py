@@ -1,0 +1,1 @@
+"""Running checks, and deciding what their failures mean and cost."""

@@ -1,0 +1,1 @@
+"""What runs beside the student's code. In grading, nothing that it says is trusted."""
