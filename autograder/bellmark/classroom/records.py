@@ -54,6 +54,7 @@ class Adjustment:
     reason: str = ""
     days_late: int | None = None
     excused: bool = False
+    comments: dict[str, str] = field(default_factory=dict)  # on the marks, by question
 
 
 @dataclass(frozen=True)
