@@ -36,13 +36,15 @@ def files_beside(
     """`outdated` are the folders that the `graded_folders` replace."""
     current = graded_folders.union(*map(outer_folders, graded_folders))
     offers = _offers(own, current | outdated, graded, reserved)
+    provides = {top: _module_names(top, places) for top, places in offers.items()}
     helpers: dict[str, bytes] = {}
     data: _Contents = {}
     waiting = sorted(top for top, places in offers.items() if not current.isdisjoint(places))
     unsearched = list(graded.values())
     while waiting or (offers and unsearched):
         if not waiting:
-            waiting = sorted(imported_names(unsearched.pop()).intersection(offers))
+            names = imported_names(unsearched.pop())
+            waiting = sorted(top for top in offers if not names.isdisjoint(provides[top]))
             continue
         for path, files in _loose_contents(offers.pop(waiting.pop()), current).items():
             if path.endswith(".py"):
@@ -71,6 +73,12 @@ def _offers(
             if not (is_graded or top in skipped or path in packages_hiding_graded):
                 offers[top].setdefault(place, {}).setdefault(path, []).append(file)
     return offers
+
+
+def _module_names(top: str, places: Mapping[Parts, _Contents]) -> set[str]:
+    """A folder may be put on sys.path, and then its files are imported by their own names."""
+    paths = [path for contents in places.values() for path in contents if path.endswith(".py")]
+    return {top, *(PurePosixPath(path).stem for path in paths)}
 
 
 def _paths_from(places: set[Parts], file: File) -> Iterator[tuple[Parts, str]]:

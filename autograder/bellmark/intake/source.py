@@ -3,12 +3,11 @@
 import io
 import json
 import re
-import tokenize
-from contextlib import suppress
 from importlib.util import decode_source
 
 from bellmark.intake import limits
 from bellmark.intake.files import File, Unreadable
+from bellmark.kit.worker.imports import students_imports
 
 _OTHER_FORMATS = {
     "a PDF": r"%PDF-",
@@ -49,10 +48,5 @@ def as_source(data: bytes) -> bytes:
 
 
 def imported_names(source: bytes) -> set[str]:
-    """The words in a file's import lines, as far as the first error in the file."""
-    names = set()
-    with suppress(SyntaxError, tokenize.TokenError):
-        for token in tokenize.tokenize(io.BytesIO(source).readline):
-            if token.type == tokenize.NAME and re.match(r"\s{0,99}(import|from)\b", token.line):
-                names.add(token.string)
-    return names
+    """Each word of each dotted name that the file imports."""
+    return {word for name in students_imports("", source) for word in name.split(".")}

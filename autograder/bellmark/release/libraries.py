@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from bellmark.course import Course
 from bellmark.kit.judging.manifest import Manifest
+from bellmark.kit.worker.imports import imports
 from bellmark.kit.worker.module_names import STANDARD
-from bellmark.release.imports import imported_files, imports, module_name
+from bellmark.release.imports import imported_files, module_name
 from bellmark.release.sources import Files
 
 

@@ -1,14 +1,17 @@
 """Decide which of the homework folder's files go into the submission, and why the rest do not."""
 
 import ast
+import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from bellmark.kit.worker import uploads
+from bellmark.kit.worker.imports import students_imports
 from rl_lab.tools import student
-from rl_lab.tools.imports import COURSE_MODULES, with_own_imports
 
+COURSE_MODULES = {"rl_lab", "checks", "bellmark", "conftest"}  # the grader has its own
 MOST_LOOKED_AT = 10_000  # files and folders, in case the homework was unzipped somewhere crowded
 COLAB_HOME = Path("/content")
 COLAB_FOLDERS = {"drive", "sample_data"}
@@ -23,7 +26,9 @@ class Packing:
 def pack(manifest: dict[str, Any]) -> Packing:
     """The graded files, the modules that they import, written answers, and data."""
     solutions = {name: file for name in manifest["files"] if (file := find_code(name))}
-    packing = Packing(with_own_imports(solutions, find_code))
+    packing = Packing(solutions)
+    own = _own_files(manifest["assignment"], packing.left_out)
+    _add_imported(packing.files, own, manifest["files"])
     for question in manifest.get("written", []):
         packing.files |= {name: file for name in question["files"] if (file := find_answer(name))}
     accounted_for = {
@@ -31,7 +36,7 @@ def pack(manifest: dict[str, Any]) -> Packing:
         *(student.ROOT / "earlier" / n for n in manifest["files"]),
     }
     data = {}
-    for name, file in _own_files(manifest["assignment"], packing.left_out).items():
+    for name, file in own.items():
         if file in accounted_for:
             continue
         if name.endswith(".py"):
@@ -44,6 +49,33 @@ def pack(manifest: dict[str, Any]) -> Packing:
     packing.left_out |= uploads.data_left_out(sizes)
     packing.files |= {name: file for name, file in data.items() if name not in packing.left_out}
     return packing
+
+
+def _add_imported(files: dict[str, Path], own: dict[str, Path], graded: list[str]) -> None:
+    """Add the student's modules that these files import or name in quotes, however indirectly."""
+    # Any folder may be put on sys.path, so a/b/c.py answers to a.b.c, to b.c and to c.
+    answers_to = defaultdict(list)
+    for path in (path.removeprefix("earlier/") for path in own if path.endswith(".py")):
+        parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
+        for start in range(len(parts)):
+            answers_to[".".join(parts[start:])].append(path)
+    waiting = list(files)
+    for importer in waiting:  # it grows meanwhile
+        source = files[importer].read_bytes()
+        quoted = re.findall(r"""\b(\w+)\.py["']""", source.decode(errors="replace"))
+        for parts in (name.split(".") for name in (*students_imports(importer, source), *quoted)):
+            for module in (".".join(parts[: end + 1]) for end in range(len(parts))):
+                is_given = parts[0] in COURSE_MODULES or f"{module}.py" in graded
+                for path in [] if is_given else answers_to[module] or [_as_path(module)]:
+                    if path not in files and (file := find_code(path)):
+                        files[path] = file
+                        waiting.append(path)
+
+
+def _as_path(module: str) -> str:
+    """For a module in a folder that `_own_files` does not enter, such as a link."""
+    stem = module.replace(".", "/")
+    return f"{stem}/__init__.py" if (student.ROOT / stem).is_dir() else f"{stem}.py"
 
 
 def find_code(name: str) -> Path | None:
@@ -81,7 +113,7 @@ def _is_stub(file: Path) -> bool:
 
 def _own_files(assignment: str, left_out: dict[str, str]) -> dict[str, Path]:
     """Every file and folder that neither the course nor a program put there, nearest first."""
-    not_theirs = {*uploads.HANDED_OUT, *COURSE_MODULES, "conftest.py"} - {"earlier"}
+    not_theirs = {*uploads.HANDED_OUT, *COURSE_MODULES, "conftest.py"}
     not_theirs |= {assignment + end for end in (".ipynb", "-student.zip", "-submission.zip")}
     if student.ROOT == COLAB_HOME:
         not_theirs |= COLAB_FOLDERS

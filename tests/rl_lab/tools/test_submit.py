@@ -50,6 +50,22 @@ def test_it_holds_the_solutions_and_the_modules_they_import(homework, submitted)
     assert files["rtdp.py"] == (homework.root / "rtdp.py").read_bytes()
 
 
+def test_modules_found_through_sys_path_or_by_file_name_are_packed(homework, submitted):
+    needed = {
+        "my utils/ties.py": "try: from deep.er import (  # both (of them)\n  a,\n  b)\nexcept: 0",
+        "src/lib/deep/er/a.py": "exec(open('src/settings.py').read())",
+        "src/lib/deep/er/b.py": "",
+        "src/settings.py": "",
+    }
+    for name, text in (needed | {"my utils/unused.py": "", "old/backups.py": ""}).items():
+        homework.write(name, text)
+    added = "import sys; sys.path += ['my utils', 'src/lib']; import ties, backups\nimport numpy"
+    homework.edit("rtdp.py", "import numpy", added)
+    assert {name for name in submitted()[0] if name.endswith(".py")} == SOLUTIONS | set(needed)
+    graded = take_in(homework.root / "hw1-submission.zip", dict.fromkeys(SOLUTIONS, b""), [])
+    assert (graded.files.keys(), graded.problems) == (SOLUTIONS | {*needed, "old/"}, {})
+
+
 def test_only_this_homeworks_files_are_missed(homework, submitted):
     homework.declare(["dyna_q", "prioritized_sweeping", "rtdp"], earlier=["backups", "q_learning"])
     homework.unwrite("backups.py", "earlier")
