@@ -1,6 +1,7 @@
 """A Grader that takes its orders from rtdp.py. As a script, this is grade-class with it.
 
 `wrong:N` fails the first N checks with named mistakes, and `odd` fails the last without one.
+`crash` fails the last by raising, and a word `id=X` is the id in the student's answers.
 `fault`, `raise`, `die` and `hang` do what they say.
 """
 
@@ -24,6 +25,7 @@ CHECKS = [
 PARTS = [PartSummary("backups", "Backups", 30), PartSummary("rtdp", "RTDP", 0)]
 MANIFEST = Manifest("hw1", "Homework 1", ["backups.py", "rtdp.py"], [], 1, PARTS, {}, CHECKS, [])
 STUB = b"unwritten"
+MISTAKES = ["sign", "hidden-slip", "ties"]  # one for each check
 
 
 class Grader:
@@ -72,25 +74,31 @@ class Grader:
         if order == "fault":
             return results.fault(self.manifest)
         wrong = int(order.removeprefix("wrong:")) if order.startswith("wrong:") else 0
-        failed = dict(enumerate([["sign"], ["sign", "hidden-slip"], ["ties"]][:wrong]))
-        failed |= {"odd": {2: []}, "unwritten": {0: [], 1: [], 2: []}}.get(order, {})
+        failed = dict(enumerate(MISTAKES[:wrong]))
+        failed |= {"odd": {2: None}, "crash": {2: None}}.get(order, {})
+        failed |= dict.fromkeys(range(3)) if order == "unwritten" else {}
+        kind = {"unwritten": "not started", "crash": "raised"}.get(order, "wrong")
         outcome = results.ungraded(self.manifest, "", "graded")
-        outcome["extra_data"]["problems"] = problems
-        for number, (check, row) in enumerate(
-            zip(self.manifest.checks, outcome["tests"], strict=True)
-        ):
-            if number in failed and not check.waived:
-                kind = "not started" if order == "unwritten" else "wrong"
-                row["output"] = f"{check.title}: {source}"
-                row["extra_data"] = {
-                    "failure": {"kind": kind, "headline": "It is wrong."},
-                    "mistakes": [
-                        {"id": m, "says": f"You got <{m}> wrong."} for m in failed[number]
-                    ],
-                }
-            else:
-                row |= {"score": check.points, "status": "passed", "output": "", "extra_data": {}}
-        return outcome | {"score": sum(row["score"] for row in outcome["tests"])}
+        lists = {"deductions": [], "visible_deductions": []}
+        outcome["extra_data"] |= {"problems": problems, **lists}
+        rows = outcome["tests"][: len(self.manifest.checks)]
+        for number, (check, row) in enumerate(zip(self.manifest.checks, rows, strict=True)):
+            row["extra_data"] = {"student_id": source.partition("id=")[2]}
+            if number not in failed or check.waived:
+                row |= {"score": check.points, "status": "passed", "output": ""}
+                continue
+            row["output"] = f"{check.title}: {source}"
+            row["extra_data"]["failure"] = {"kind": kind, "headline": "It is wrong."}
+            name = failed[number]
+            says = f"You got <{name}> wrong." if name else f'It fails "{check.title}".'
+            deduction = {"id": name, "says": f"{check.subject}: {says}", "points": check.points}
+            deduction |= {"file": "rtdp.py", "line": name and source.count("\n") // 2 + 1}
+            for key in list(lists)[: 1 + (check.visibility == "visible")]:
+                row["extra_data"][key] = [len(lists[key])]
+                lists[key].append(deduction)
+        summary = rows[0] | {"score": 0, "max_score": 0, "tags": ["summary", "hidden"]}
+        summary |= {"name": "Deductions", "output": str(lists["deductions"]), "extra_data": {}}
+        return outcome | {"score": sum(row["score"] for row in rows), "tests": [*rows, summary]}
 
 
 if __name__ in (

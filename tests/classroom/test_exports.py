@@ -160,7 +160,7 @@ def test_dates_in_folder_names_are_not_canvas_ids(desk):
 
 def test_a_student_with_two_submissions_is_pointed_out(desk, capsys):
     again = desk.zip({"rtdp.py": "wrong:1"}).read_bytes()
-    rows = desk.grade(desk.folder({"A/rtdp.py": "right", "A.zip": again, "B/rtdp.py": "right"}))
+    rows = desk.grade(desk.folder({"A/rtdp.py": "right", "A.zip": again, "B/rtdp.py": "also"}))
     assert [row["name"] + row["score"] for row in rows] == ["A100", "A90", "B100"]
     assert '"To look at" in the report: 2.' in capsys.readouterr().out
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from bellmark.kit.judging.manifest import Written
+from bellmark.policy import Late
 from tests.classroom.stand_in import MANIFEST
 
 
@@ -39,7 +41,54 @@ def test_a_page_with_every_check_has_the_total_and_every_mistake(desk, visibilit
     _, page = pages(desk, visibility, published=published)
     assert "60 of 100" in page
     assert "You got &lt;hidden-slip&gt; wrong." in page
-    assert not re.search(r"Other<|Other |href=|src=|<script", page)
+    assert not re.search(r'Other<|Other |href="[^#]|src=|<script', page)
+
+
+def test_a_check_that_only_staff_see_stays_out_of_a_published_page_that_still_adds_up(desk):
+    first, second, third = MANIFEST.checks
+    desk.assign(checks=[first, second, replace(third, visibility="hidden")])
+    found = []
+    for source in ("wrong:2", "wrong:3"):
+        desk.grade(desk.folder({"A/rtdp.py": source}), published=True)
+        found.append(desk.text("feedback/A.html").replace(source, ""))
+    assert found[0] == found[1]
+    assert "0 of 40 on the checks shown here" in found[0]
+    assert re.findall(r'<b class="lost">(.*?)<', found[0]) == ["-10", "-30"]
+
+
+def test_points_lost_with_no_mistake_named_are_listed_too(desk):
+    desk.grade(desk.folder({"A/rtdp.py": "odd"}))
+    listed = desk.text("feedback/A.html").partition("<h2>What went wrong")[2]
+    assert "-60</b> g: It fails &#34;Third&#34;." in listed
+
+
+def test_the_page_in_a_browser(desk, browser):
+    desk.assign(Late(percent_per_day=10), written=[Written("q1", "Why?", 10, [])])
+    lines = ["wrong:2", *(f"line{n} = '<img src=x>\f'" for n in range(2, 100))]
+    marks = "name,q1,q1 comment,days late,correction,reason\nA,6.5,<b>Close</b>,1,2,Unclear"
+    desk.grade(
+        desk.folder({"A/rtdp.py": "\r\n".join(lines)}),
+        adjust=desk.folder({"marks.csv": marks}, "staff") / "marks.csv",
+        published=True,
+    )
+    with browser.new_page(viewport={"width": 390, "height": 800}) as page:
+        page.goto((desk.out / "feedback/A.html").as_uri())
+        assert " ".join(page.inner_text(".parts").split()) == (
+            "Backups 0 / 40 RTDP 60 / 60 Why? written <b>Close</b> 6.5 / 10 Subtotal 66.5 "
+            "Late by 1 day: -10% of 66.5 -6.65 Correction: Unclear +2 Total 61.85"
+        )
+        assert page.inner_text(".marked").startswith("line50 = '<img src=x>")
+        assert page.locator(".marked ~ .note").all_inner_texts() == [
+            "-10 f: You got <sign> wrong. See 1.1.",
+            "-30 f: You got <hidden-slip> wrong. See 1.2.",
+        ]
+        assert [page.locator(css).count() for css in (".line:visible", ".line")] == [7, 99]
+        width, height = page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]")
+        assert width <= 390 and height < 1200
+        page.click(".note a >> nth=1")
+        assert page.inner_text(".check[open] pre").startswith("Second: wrong:2")
+        page.emulate_media(color_scheme="dark")
+        assert page.evaluate("getComputedStyle(document.body).color") == "rgb(230, 230, 230)"
 
 
 def test_the_zip_has_the_names_that_canvas_looks_for(desk, capsys):

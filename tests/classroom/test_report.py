@@ -1,7 +1,10 @@
+import re
 from dataclasses import replace
+from html import unescape
 
 import pytest
 
+from bellmark.kit.judging.manifest import Written
 from tests.classroom.stand_in import MANIFEST, STUB
 
 MARKUP = "</pre></title><img src=x onerror='document.title=1'><script>document.title=2</script>"
@@ -52,12 +55,12 @@ def test_the_report_in_a_browser(page):
     assert page.requested == [page.url]
     assert page.title() == "Homework 1: class report"
     assert page.locator("img").count() == 0
-    assert "5 of 6 students have a score. Mean 38, median 40" in page.inner_text("#headline")
+    assert "5 of 6 students have a final score. Mean 38, median 40" in page.inner_text("#headline")
     assert "".join(page.locator(".histogram b").all_inner_texts()) == "20001010010"
     fault, drop, stubs = rows_of(page, "attention")
     assert fault[:2] == ["Student D", "grader_fault"]
     assert drop[0] == "Student B" and "Down 100 points from the last run." in drop[2]
-    assert stubs == ["Student E", "0", "Not started: backups.py, rtdp.py."]
+    assert stubs == ["Student E", "0", "Not started: backups.py, rtdp.py.One of the lowest scores."]
     assert rows_of(page, "changes") == [
         ["Student B", "100", "0", "-100"],
         ["Student F", "60", "90", "+30"],
@@ -75,20 +78,24 @@ def test_the_report_in_a_browser(page):
         ("3 of 5", "2.1", 3),
     ]
 
-    for text, names in [("student c", ["Student Ç"]), ("grader fault", ["Student D"])]:
+    searches = {"c student": "Ç", "grader fault": "D", "not started": "E"}
+    for text, letter in searches.items():
         page.fill("#find", text)
-        assert found(page) == names
+        assert found(page) == [f"Student {letter}"]
     page.fill("#find", "graded")
     assert len(found(page)) == 5
     page.fill("#find", "nobody")
     assert page.inner_text("#found") == "No student matches."
-    page.fill("#find", "student f")
+    page.fill("#find", "f  graded student")
     page.click("#changes a >> nth=0")
     assert " ".join(page.inner_text("#student-Student_B .entry").split()).startswith(
         "0 of 100 Backups 0 / 40 RTDP 0 / 60 -100 since the last run, which gave 100. "
-        "-5 against the export, which has 5. f: You got <sign> wrong. 25 points"
+        "-5 against the export, which has 5."
     )
-    assert page.locator("#student-Student_B h3 .tag").all_inner_texts() == ["hidden"]
+    assert page.inner_text("#student-Student_B .marked") == "wrong:3"
+    page.click("#student-Student_B .note a >> nth=1")
+    assert page.inner_text("#student-Student_B .check[open] .tag") == "hidden"
+    page.go_back()
     page.go_back()
     assert found(page) == ["Student F"]
     page.click("#student-Student_F summary")
@@ -96,10 +103,76 @@ def test_the_report_in_a_browser(page):
     page.go_back()
     assert found(page) == ["Student F"]
 
+    page.fill("#find", "student")
+    page.select_option("#order", label="highest score")
+    assert [name[-1] for name in found(page)] == list("FÇBED")
     page.fill("#find", "")
     page.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
     widest = "all => Math.max(...all.map(one => one.getBoundingClientRect().right))"
     assert page.eval_on_selector_all("body *", widest) <= 390
+
+
+def notes(desk):
+    """Under "To look at", by student."""
+    section = desk.text("report.html").partition('id="attention"')[2].partition("</section>")[0]
+    rows = re.findall(r"<bdi>(.*?)</bdi>(.*?)</tr>", section, re.DOTALL)
+    return {name: list(map(unescape, re.findall("<div>(.*?)</div>", row))) for name, row in rows}
+
+
+def test_unmarked_and_missing_answers_are_to_look_at(desk):
+    desk.assign(written=[Written("q1", "Why?", 10, ["answers.pdf"])])
+    packed = desk.zip({"hw/rtdp.py": "right b", "hw/Answers (1).PDF": ""}).read_bytes()
+    files = {"A/rtdp.py": "right a", "A/answers.pdf": "", "B.zip": packed}
+    files |= {"C/rtdp.py": "right c", "C/answers.docx": ""}
+    marks = desk.folder({"marks.csv": "name,q1\nA,5\nC,0"}, "staff") / "marks.csv"
+    desk.grade(desk.folder(files), adjust=marks)
+    assert notes(desk) == {"C": ["answers.pdf is missing."], "B": ["Unmarked: q1."]}
+    report = desk.text("report.html")
+    assert "2 of 3 students have a final score." in report
+    assert report.count('<span class="tag">unmarked</span>') == 1
+
+
+def test_copies_crashes_and_low_scores_are_to_look_at_but_a_group_is_no_copy(desk):
+    sources = {"A": "right\n", "B": "right\r\n", "C": "crash", "D": "odd", "E": "wrong:1"}
+    export = desk.gradescope(
+        *[(name, source, {}) for name, source in sources.items()],
+        ("", "right together", {":submitters": [{":name": "F"}, {":name": "G"}]}),
+    )
+    desk.grade(export)
+    assert notes(desk) == {
+        "A": ["Identical to the submission of B."],
+        "B": ["Identical to the submission of A."],
+        "C": ["One error cost 60 points: It is wrong.", "One of the lowest scores."],
+        "D": ["One of the lowest scores."],
+        "E": ["One of the lowest scores."],
+    }
+
+
+def test_an_id_in_the_answers_must_be_a_submitter_s_own(desk):
+    group = [{":name": "D", ":sid": "4"}, {":name": "E", ":email": "e@example.edu"}]
+    export = desk.gradescope(
+        ("A", "right a id=1", {"sid": "1"}),
+        ("B", "right b id= 1", {"sid": "2"}),
+        ("C", "right id=unknown to the export", {}),
+        ("", "right id=E@example.edu", {":submitters": group}),
+    )
+    desk.grade(export)
+    assert notes(desk) == {
+        "A": ['The id "1" is also in the answers of B.'],
+        "B": [
+            'The answers are for the id "1", which the export does not give them.',
+            'The id "1" is also in the answers of A.',
+        ],
+    }
+
+
+def test_a_long_list_says_how_many_more_it_has(desk, browser):
+    desk.grade(desk.folder({f"s{number}/rtdp.py": "right" for number in range(12)}))
+    with browser.new_page() as page:
+        page.goto((desk.out / "report.html").as_uri())
+        assert page.locator("#attention tbody tr:visible").count() == 10
+        page.click("text=Show all 12 students")
+        assert page.locator("#attention tbody tr:visible").count() == 12
 
 
 def test_a_waived_check_is_shown_as_such(desk):

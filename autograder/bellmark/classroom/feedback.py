@@ -2,29 +2,30 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from bellmark.classroom.out_folder import OutFolder
-from bellmark.classroom.overview import full_marks
 from bellmark.classroom.pages import render
 from bellmark.classroom.paths import feedback_path
-from bellmark.classroom.records import Grade, Row
+from bellmark.classroom.records import Deduction, Grade, Row
 from bellmark.intake.names import is_zip
 from bellmark.kit.judging.manifest import Manifest
 
 SHOWN_ONCE_PUBLISHED = ("after_due_date", "after_published")
 
 
-def feedback_page(grade: Grade, rows: Sequence[Row], manifest: Manifest, published: bool) -> bytes:
+def feedback_page(grade: Grade, manifest: Manifest, published: bool) -> bytes:
     """The template is given nothing that depends on a check which the student may not see."""
     may_see = ("visible", *(SHOWN_ONCE_PUBLISHED if published else ()))
-    shown = [row for row in rows if row.check.visibility in may_see]
-    withheld = sum(row.check.points for row in rows if row.check.visibility not in may_see)
-    parts = []
-    for part in manifest.parts:
-        if own := [row for row in shown if row.check.part == part.name]:
-            earned, most = sum(row.score for row in own), sum(row.check.points for row in own)
-            parts.append((part.title, earned, most))
+    shown = [check for check in manifest.checks if check.visibility in may_see]
+    withheld = sum(check.points for check in manifest.checks if check.visibility not in may_see)
+    rows = [row for row in grade.rows if row.check.visibility in may_see]
+    deductions = grade.deductions
+    if not published or shown != manifest.checks:
+        # With a check that only staff see, the whole list stays private after publication too.
+        later = [row for row in rows if row.check.visibility != "visible" and row.lost]
+        deductions = grade.visible_deductions + list(map(_cost_of, later))
+    most = sum(check.points for check in shown)
     return render(
         "feedback.html.jinja",
         manifest=manifest,
@@ -33,12 +34,19 @@ def feedback_page(grade: Grade, rows: Sequence[Row], manifest: Manifest, publish
         lateness=grade.lateness,
         left_to_canvas=grade.submission.late_in_canvas and not grade.lateness.penalty,
         problems=grade.problems,
-        score=None if withheld else grade.score,  # it would reveal how those checks went
-        maximum=full_marks(manifest),
+        code=grade.submission.code,
+        grade=None if withheld else grade,  # its score would reveal how those checks went
+        earned=most - sum(one.points for one in deductions) if rows else 0,
+        most=most,
         withheld=withheld,
-        parts=parts,
-        rows=shown if grade.status == "graded" else [],
+        deductions=deductions,
+        rows=rows,
     )
+
+
+def _cost_of(row: Row) -> Deduction:
+    says = f'{row.check.subject}: See the check "{row.check.title}".'
+    return Deduction(None, says, row.lost, f"{row.check.part}.py", None, [row])
 
 
 def canvas_zip(grades: Iterable[Grade], out: OutFolder) -> bytes:

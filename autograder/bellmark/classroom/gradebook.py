@@ -12,19 +12,18 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from bellmark.classroom.feedback import feedback_page
 from bellmark.classroom.out_folder import OutFolder
 from bellmark.classroom.paths import feedback_path, results_path, sources_path
-from bellmark.classroom.records import GRADER_FAULT, MISSING, UNREADABLE, Grade, Row
+from bellmark.classroom.records import GRADER_FAULT, MISSING, UNREADABLE, Grade
 from bellmark.classroom.unpack import unpack
 from bellmark.errors import UserError
 from bellmark.grading import results
 from bellmark.grading.grader import Grader
 from bellmark.intake import Refused
 from bellmark.intake.files import Unreadable
-from bellmark.kit.judging.manifest import Check, Manifest
+from bellmark.kit.judging.manifest import Manifest
 from bellmark.parallel import current_grader, discard_grader
 from bellmark.policy import with_penalty
 
@@ -114,6 +113,7 @@ class Gradebook:
             return
         try:
             files, problems = self._take_in(path)
+            submission.take_files(path, files)
         except Refused as reason:
             files, problems = {}, {"": str(reason)}
         self._write_sources(job.grades[0], files)
@@ -148,19 +148,8 @@ class Gradebook:
     def _record(self, grade: Grade, content: bytes, fingerprint: str) -> None:
         self._out.write(results_path(grade), content)
         self._out.write(results_path(grade, ".stamp"), _stamp(grade, fingerprint, content))
-        outcome = json.loads(content)
-        rows = list(map(_row, self._manifest.checks, outcome["tests"]))
-        grade.status = outcome["extra_data"]["status"]
-        grade.parts = {
-            part.name: round(sum(row.score for row in rows if row.check.part == part.name), 4)
-            for part in self._manifest.parts
-        }
-        if grade.status == "graded":
-            grade.failures = [row for row in rows if not row.passed]
-            grade.problems = outcome["extra_data"].get("problems", {})
-        else:
-            grade.problems = {"": outcome["output"]}
-        page = feedback_page(grade, rows, self._manifest, self._published)
+        grade.take_results(json.loads(content), self._manifest)
+        page = feedback_page(grade, self._manifest, self._published)
         self._out.write(feedback_path(grade), page)
 
     def _give_no_score(self, job: _Job, status: str, note: str) -> None:
@@ -216,16 +205,6 @@ def _fault(manifest: Manifest, error: Exception) -> results.Results:
     if is_disk_full or isinstance(error, UserError):
         raise error
     return results.fault(manifest, "".join(traceback.format_exception(error)))
-
-
-def _row(check: Check, row: dict[str, Any]) -> Row:
-    extra = row["extra_data"]
-    mistakes = {mistake["id"]: mistake["says"] for mistake in extra.get("mistakes", [])}
-    failure = extra.get("failure", {"kind": "", "headline": ""})
-    passed = row["status"] == "passed"
-    return Row(
-        check, row["score"], passed, row["output"], mistakes, failure["kind"], failure["headline"]
-    )
 
 
 def _stamp(grade: Grade, fingerprint: str, content: bytes) -> bytes:

@@ -1,14 +1,15 @@
 """What a class's grades add up to: scores, pass rates, mistakes, changes and things to look at."""
 
 import statistics
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from bellmark.classroom.records import Grade, mistakes_in, points, unexplained_loss
+from bellmark.classroom.attention import notes_for_staff
+from bellmark.classroom.records import Grade
 from bellmark.kit.judging.manifest import Check, Manifest
 
 BANDS = 10
-LARGE_DROP = 0.1  # of full marks
 
 
 @dataclass
@@ -21,39 +22,35 @@ class CheckCount:
 class MistakeCount:
     id: str
     says: str
-    made: list[Grade] = field(default_factory=list)
+    made: list[Grade]
 
 
 class Overview:
     def __init__(self, grades: Sequence[Grade], manifest: Manifest) -> None:
         self.maximum = full_marks(manifest)
-        self._parts = [
-            (part, sum(check.points for check in manifest.checks if check.part == part.name))
-            for part in manifest.parts
-        ]
         self.scores = [grade.score for grade in grades if grade.score is not None]
         self.checked = [grade for grade in grades if grade.status == "graded"]
         self.checks = _worst_checks(self.checked, manifest.checks)
         self.mistakes = _commonest_mistakes(self.checked)
-        puzzling = [grade for grade in self.checked if unexplained_loss(grade.failures)]
-        self.unexplained = [grade for grade in puzzling if not mistakes_in(grade.failures)]
-        self.partly_explained = [grade for grade in puzzling if mistakes_in(grade.failures)]
+        puzzling = [g for g in self.checked if any(not one.id for one in g.deductions)]
+        self.partly_explained = [g for g in puzzling if any(one.id for one in g.deductions)]
+        self.unexplained = [g for g in puzzling if not any(one.id for one in g.deductions)]
         self.changed = sorted((g for g in grades if g.change), key=lambda g: -abs(g.change))
         self.unlike_export = sorted(
             (grade for grade in grades if grade.change_from_export),
             key=lambda grade: -abs(grade.change_from_export),
         )
-        self.notes = {grade.folder: list(_notes(grade, manifest, self.maximum)) for grade in grades}
-        # Those with no score come first, and then the lowest scores.
+        self.unmarked = [g for g in grades if g.score is not None and g.unmarked(manifest)]
+        self.notes = notes_for_staff(grades, manifest, self.maximum)
+        # Those with no score come first, and last those who may only be waiting for a mark.
         self.noted = sorted(
             (grade for grade in grades if self.notes[grade.folder]),
-            key=lambda grade: -1 if grade.score is None else grade.score,
+            key=lambda grade: (
+                grade.score is not None,
+                bool(grade.unmarked(manifest)) and len(self.notes[grade.folder]) == 1,
+                grade.score or 0,
+            ),
         )
-
-    def parts_of(self, grade: Grade) -> list[tuple[str, float, float]]:
-        """Each part's title, the points earned and the points possible."""
-        earned = grade.parts or {}
-        return [(part.title, earned[part.name], most) for part, most in self._parts]
 
     @property
     def mean(self) -> float:
@@ -87,39 +84,12 @@ def _worst_checks(grades: Sequence[Grade], checks: Sequence[Check]) -> list[Chec
 
 
 def _commonest_mistakes(grades: Sequence[Grade]) -> list[MistakeCount]:
-    counts: dict[str, MistakeCount] = {}
+    """A mistake's wording can vary by part. The commonest is given, without its function."""
+    made: dict[str, list[Grade]] = defaultdict(list)
+    wordings: dict[str, Counter[str]] = defaultdict(Counter)
     for grade in grades:
-        for mistake in mistakes_in(grade.failures):
-            counts.setdefault(mistake.id, MistakeCount(mistake.id, mistake.says)).made.append(grade)
-    return sorted(counts.values(), key=lambda count: (-len(count.made), count.id))
-
-
-def _notes(grade: Grade, manifest: Manifest, maximum: float) -> Iterator[str]:
-    """What a member of staff should know about this grade."""
-    yield from dict.fromkeys(grade.submission.notes)
-    if grade.status != "graded" or any(row.lost for row in grade.failures):
-        yield from _causes(grade, manifest)
-    drops = {"the last run": -grade.change, "the export": -grade.change_from_export}
-    for since, drop in drops.items():
-        if drop and drop >= LARGE_DROP * maximum:
-            yield f"Down {points(drop)} points from {since}."
-    if grade.submission.late_in_canvas and grade.lateness.excused:
-        yield "Excused, but Canvas marks it late. Clear that status if Canvas has a late policy."
-    elif grade.submission.late_in_canvas and grade.lateness.days is None:
-        yield "Canvas marks it late. No penalty is applied here."
-
-
-def _causes(grade: Grade, manifest: Manifest) -> Iterator[str]:
-    """Why whole files earned nothing: they are missing, cannot be imported, or are still stubs."""
-    yield from dict.fromkeys(grade.problems.values())
-    unstarted = {row.check.id for row in grade.failures if row.kind == "not started"}
-    started = {c.part for c in manifest.checks if c.id not in unstarted and not c.waived}
-    stubs = [
-        f"{part.name}.py"
-        for part in manifest.parts
-        if part.name not in started and f"{part.name}.py" not in grade.problems
-    ]
-    if stubs:
-        yield f"Not started: {', '.join(stubs)}."
-    if not (stubs or grade.problems) and grade.failures and not any((grade.parts or {}).values()):
-        yield f"No check gave points. The first failure is: {grade.failures[0].headline}"
+        for name, says in {one.id: one.says for one in grade.deductions if one.id}.items():
+            made[name].append(grade)
+            wordings[name][says.split(": ", 1)[-1]] += 1
+    counts = [MistakeCount(name, wordings[name].most_common(1)[0][0], made[name]) for name in made]
+    return sorted(counts, key=lambda count: (-len(count.made), count.id))

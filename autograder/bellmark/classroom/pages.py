@@ -1,11 +1,16 @@
 """Fill in the templates of the class report and the feedback pages."""
 
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 import jinja2
 
-from bellmark.classroom.records import mistakes_in, points, signed, unexplained_loss
+from bellmark.classroom.overview import full_marks
+from bellmark.classroom.records import Deduction, points, signed
+
+LINES_AROUND = 3  # shown on each side of a deduction
 
 
 def render(template: str, **values: object) -> bytes:
@@ -23,5 +28,15 @@ def _templates() -> jinja2.Environment:
         auto_reload=False,
     )
     templates.filters |= {"points": points, "signed": signed}
-    templates.globals |= {"mistakes_in": mistakes_in, "unexplained_loss": unexplained_loss}
+    templates.globals |= {"full_marks": full_marks, "stretches": _stretches}
     return templates
+
+
+def _stretches(
+    lines: Sequence[str], deductions: Sequence[Deduction]
+) -> Iterator[tuple[bool, list[int]]]:
+    """A file's line numbers in runs, each with whether it is near a deduction."""
+    around = range(-LINES_AROUND, LINES_AROUND + 1)
+    near = {one.line + step for one in deductions if one.line for step in around}
+    for is_near, numbers in groupby(range(1, len(lines) + 1), near.__contains__):
+        yield is_near, list(numbers)

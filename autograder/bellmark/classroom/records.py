@@ -2,18 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from bellmark.classroom.canvas import Upload
+from bellmark.intake.listing import list_contents
 from bellmark.intake.tree import Node
-from bellmark.kit.judging.manifest import Check
+from bellmark.kit.judging.manifest import Check, Manifest
 
 # The statuses that come with no score. Any other is the grader's own, and its score is earned.
 GRADER_FAULT = "grader_fault"
 MISSING = "missing"  # the export lists the submission but does not hold it
 UNREADABLE = "unreadable"  # the export's copy of it is damaged
+
+MOST_NAMED = 10
 
 
 @dataclass
@@ -39,6 +43,18 @@ class Submission:
     export_note: str = ""
     penalty: dict[str, Any] | None = None
     lateness_unknown: bool = False
+    # Once it is unpacked: its Python files that are not stubs, and the names of all its files.
+    code: dict[str, str] = field(default_factory=dict)
+    file_names: set[str] = field(default_factory=set)
+
+    def take_files(self, unpacked: Path, files: Mapping[str, bytes]) -> None:
+        self.code = {
+            name: data.decode(errors="replace")
+            for name, data in files.items()
+            if name.endswith(".py")
+        }
+        with list_contents(unpacked) as listing:
+            self.file_names = {file.name for file in listing.files}
 
     @property
     def late_in_canvas(self) -> bool:
@@ -77,21 +93,23 @@ class Row:
     score: float
     passed: bool
     output: str
-    mistakes: dict[str, str]  # what each says, by id
     kind: str  # of failure
     headline: str
+    student_id: str  # as typed into an answer file, if the check reads one
 
     @property
     def lost(self) -> float:
         return self.check.points - self.score
 
 
-@dataclass
-class ChargedMistake:
-    id: str
+@dataclass(frozen=True)
+class Deduction:
+    id: str | None  # of the mistake, if one is named
     says: str
-    subject: str  # the function or class
-    cost: float = 0.0
+    points: float
+    file: str | None
+    line: int | None
+    evidence: list[Row]
 
 
 @dataclass
@@ -106,8 +124,34 @@ class Grade:
     previous: float | None = None  # the score that the last run into this folder gave
     status: str = ""
     parts: dict[str, float] | None = None  # None if there is no score
-    failures: list[Row] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)  # empty if no check was run
+    # The points that the checks lost, and what a student may see of that before publication.
+    deductions: list[Deduction] = field(default_factory=list)
+    visible_deductions: list[Deduction] = field(default_factory=list)
     problems: dict[str, str] = field(default_factory=dict)  # why a file could not be used
+
+    def take_results(self, results: dict[str, Any], manifest: Manifest) -> None:
+        extra = results["extra_data"]
+        tests = [test for test in results["tests"] if "summary" not in test["tags"]]
+        rows = [_row(check, test) for check, test in zip(manifest.checks, tests, strict=True)]
+        self.status = extra["status"]
+        self.parts = {
+            part.name: round(sum(row.score for row in rows if row.check.part == part.name), 4)
+            for part in manifest.parts
+        }
+        if self.status == "graded":
+            self.rows, self.problems = rows, extra.get("problems", {})
+        else:
+            self.problems = {"": results["output"]}
+        self.deductions = _deductions(results, "deductions", self.rows)
+        self.visible_deductions = _deductions(results, "visible_deductions", self.rows)
+
+    def unmarked(self, manifest: Manifest) -> list[str]:
+        return [one.name for one in manifest.written if one.name not in self.adjustment.written]
+
+    @property
+    def failures(self) -> list[Row]:
+        return [row for row in self.rows if not row.passed]
 
     @property
     def autograded(self) -> float | None:
@@ -117,12 +161,19 @@ class Grade:
         return round(sum(self.parts.values()) * (100 - self.lateness.percent) / 100, 4)
 
     @property
+    def subtotal(self) -> float:
+        """The checks' points and the written marks."""
+        return sum((self.parts or {}).values()) + sum(self.adjustment.written.values())
+
+    @property
+    def late_penalty(self) -> float:
+        return round(self.subtotal * self.lateness.percent / 100, 4)
+
+    @property
     def score(self) -> float | None:
         if self.parts is None:
             return None
-        earned = sum(self.parts.values()) + sum(self.adjustment.written.values())
-        after_penalty = earned * (100 - self.lateness.percent) / 100
-        return round(max(after_penalty + self.adjustment.correction, 0), 4)
+        return round(max(self.subtotal - self.late_penalty + self.adjustment.correction, 0), 4)
 
     @property
     def change(self) -> float:
@@ -134,24 +185,38 @@ class Grade:
         return _difference(self.autograded, self.submission.export_score)
 
 
-def mistakes_in(rows: Iterable[Row]) -> list[ChargedMistake]:
-    """Each mistake once, in the order found. A check's points are shared among its mistakes."""
-    found: dict[str, ChargedMistake] = {}
-    for row in rows:
-        for name, says in row.mistakes.items():
-            mistake = found.setdefault(name, ChargedMistake(name, says, row.check.subject))
-            mistake.cost += row.lost / len(row.mistakes)
-    return list(found.values())
+def _row(check: Check, test: dict[str, Any]) -> Row:
+    extra, passed = test["extra_data"], test["status"] == "passed"
+    failure = extra.get("failure", {"kind": "", "headline": ""})
+    typed = one_line(extra.get("student_id") or "")
+    return Row(
+        check, test["score"], passed, test["output"], failure["kind"], failure["headline"], typed
+    )
 
 
-def unexplained_loss(rows: Iterable[Row]) -> float:
-    return sum(row.lost for row in rows if not row.mistakes)
+def _deductions(results: dict[str, Any], name: str, rows: list[Row]) -> list[Deduction]:
+    """Without the late penalty, which a Grade works out itself to cover the written marks too."""
+    indices = [test["extra_data"].get(name, []) for test in results["tests"]]
+    return [
+        Deduction(
+            **{key: one[key] for key in ("id", "says", "points", "file", "line")},
+            evidence=[row for row, own in zip(rows, indices, strict=False) if index in own],
+        )
+        for index, one in enumerate(results["extra_data"].get(name, []))
+        if one["id"] != "late"
+    ]
 
 
 def one_line(text: str) -> str:
     """Composed as most systems write it, without control characters or undecodable bytes."""
     printable = re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
     return " ".join(unicodedata.normalize("NFC", printable).split())
+
+
+def some_of(names: Iterable[str]) -> str:
+    every = list(names)
+    more = f" and {len(every) - MOST_NAMED} more" if len(every) > MOST_NAMED else ""
+    return ", ".join(every[:MOST_NAMED]) + more
 
 
 def points(value: float) -> str:

@@ -22,8 +22,8 @@ from bellmark.classroom.out_folder import OutFolder
 from bellmark.classroom.overview import Overview
 from bellmark.classroom.pages import render
 from bellmark.classroom.paths import feedback_path, new_folder_name, results_path, sources_path
-from bellmark.classroom.records import Grade
-from bellmark.classroom.summary import some_of, summary
+from bellmark.classroom.records import Grade, some_of
+from bellmark.classroom.summary import summary
 from bellmark.errors import UserError
 from bellmark.kit.judging.manifest import Manifest
 from bellmark.parallel import grader_pool

@@ -1,15 +1,13 @@
 """What `grade-class` prints when it has finished."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from bellmark.classroom.exports import CANVAS, Export
 from bellmark.classroom.feedback import SHOWN_ONCE_PUBLISHED, can_reply_in_canvas
 from bellmark.classroom.gradebook import Gradebook
 from bellmark.classroom.overview import Overview
-from bellmark.classroom.records import Grade, points
+from bellmark.classroom.records import MOST_NAMED, Grade, points, some_of
 from bellmark.kit.judging.manifest import Manifest
-
-MOST_NAMED = 10
 
 
 def summary(
@@ -26,7 +24,8 @@ def summary(
     )
     if overview.scores:
         mean, median = (points(round(value, 1)) for value in (overview.mean, overview.median))
-        yield f"Mean {mean}, median {median}, out of {points(overview.maximum)}."
+        so_far = " so far" * bool(overview.unmarked)
+        yield f"Mean {mean}, median {median}{so_far}, out of {points(overview.maximum)}."
     if waived := [check.number for check in manifest.checks if check.waived]:
         yield f"Waived, so everyone has the points: {', '.join(waived)}."
     if any(grade.previous is not None for grade in grades):
@@ -44,12 +43,6 @@ def summary(
         yield "The feedback pages leave out hidden checks and totals until you add --published."
     if any(grade.student.id.startswith("0") for grade in grades):
         yield "In Excel, open grades.xlsx: from a CSV it drops the leading zeros of ids."
-
-
-def some_of(names: Iterable[str]) -> str:
-    every = list(names)
-    more = f" and {len(every) - MOST_NAMED} more" if len(every) > MOST_NAMED else ""
-    return ", ".join(every[:MOST_NAMED]) + more
 
 
 def _gaps(export: Export, grades: Sequence[Grade], manifest: Manifest) -> Iterator[str]:

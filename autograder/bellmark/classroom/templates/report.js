@@ -1,16 +1,25 @@
 const students = [...document.querySelectorAll("#students > details")];
 const field = document.getElementById("find");
+const order = document.getElementById("order");
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("_", " ").toLowerCase();
 
 function filter() {
-  const wanted = plain(field.value).trim();
+  const words = plain(field.value).match(/[^\s,"]+/g) ?? [];
   for (const student of students) {
-    const text = `${student.firstElementChild.textContent} ${student.dataset.status}`;
-    student.hidden = !plain(text).replace(/\s+/g, " ").includes(wanted);
+    const text = plain(`${student.firstElementChild.textContent} ${student.dataset.status}`);
+    student.hidden = !words.every((word) => text.includes(word));
   }
   const count = students.filter((student) => !student.hidden).length;
   const found = count ? `${count} of ${students.length} students.` : "No student matches.";
-  document.getElementById("found").textContent = wanted ? found : "";
+  document.getElementById("found").textContent = words.length ? found : "";
+}
+
+function sort() {
+  const sorted = [...students].sort((a, b) => order.value * (a.dataset.score - b.dataset.score));
+  const section = document.getElementById("students");
+  const now = section.querySelectorAll(":scope > details");
+  // Moving the entries for nothing would lose the place that a link has just scrolled to.
+  if (sorted.some((student, place) => student !== now[place])) section.append(...sorted);
 }
 
 function linkedStudent(hash) {
@@ -21,6 +30,7 @@ function linkedStudent(hash) {
 function restore() {
   field.value = history.state?.find ?? "";
   filter();
+  sort();
   const student = linkedStudent(location.hash);
   if (student && !field.value) student.open = true;
 }
@@ -29,6 +39,7 @@ field.addEventListener("input", () => {
   history.replaceState({ find: field.value }, "");
   filter();
 });
+order.addEventListener("change", sort);
 document.addEventListener("click", (event) => {
   const student = linkedStudent(event.target.closest("a")?.hash);
   if (student) Object.assign(student, { hidden: false, open: true });

@@ -1,0 +1,112 @@
+"""Why staff should look at a student's grade: the notes under "To look at" in the report."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
+from statistics import median
+
+from bellmark.classroom.records import Grade, points, some_of
+from bellmark.intake.names import key
+from bellmark.kit.judging.manifest import Manifest
+
+LARGE_LOSS = 0.1  # of full marks
+LOWEST_NAMED = 3
+CRASHES = ("raised", "hung", "stopped")  # kinds of failure
+
+
+def notes_for_staff(
+    grades: Sequence[Grade], manifest: Manifest, maximum: float
+) -> dict[str, list[str]]:
+    """By each student's folder."""
+    large = LARGE_LOSS * maximum
+    notes = {grade.folder: list(_own_notes(grade, manifest, large)) for grade in grades}
+    for grade in _lowest(grades, large):
+        notes[grade.folder].append("One of the lowest scores.")
+    files = [f"{part.name}.py" for part in manifest.parts]
+
+    def work(grade: Grade) -> list[str]:
+        sources = [grade.submission.code.get(name) for name in files]
+        return [repr(sources)] if any(sources) else []
+
+    for grade, _, others in _shared(grades, work):
+        notes[grade.folder].append(f"Identical to the submission of {others}.")
+    for grade, typed, others in _shared(grades, _typed_ids):
+        notes[grade.folder].append(f'The id "{typed}" is also in the answers of {others}.')
+    return notes
+
+
+def _own_notes(grade: Grade, manifest: Manifest, large: float) -> Iterator[str]:
+    submission = grade.submission
+    yield from dict.fromkeys([*submission.notes, *grade.problems.values()])
+    yield from _causes(grade, manifest, large)
+    drops = {"the last run": -grade.change, "the export": -grade.change_from_export}
+    for since, drop in drops.items():
+        if drop and drop >= large:
+            yield f"Down {points(drop)} points from {since}."
+    if submission.late_in_canvas and grade.lateness.excused:
+        yield "Excused, but Canvas marks it late. Clear that status if Canvas has a late policy."
+    elif submission.late_in_canvas and grade.lateness.days is None:
+        yield "Canvas marks it late. No penalty is applied here."
+    known = {text.casefold() for one in submission.students for text in (one.id, one.email) if text}
+    for typed in _typed_ids(grade):
+        if known and typed not in known:
+            yield f'The answers are for the id "{typed}", which the export does not give them.'
+    sent = set(map(_spelling, submission.file_names))
+    for name in dict.fromkeys(name for question in manifest.written for name in question.files):
+        if grade.rows and _spelling(name) not in sent:
+            yield f"{name} is missing."
+    if grade.score is not None and (unmarked := grade.unmarked(manifest)):
+        yield f"Unmarked: {', '.join(unmarked)}."
+
+
+def _causes(grade: Grade, manifest: Manifest, large: float) -> Iterator[str]:
+    """What cost whole files or many points, in files that have no problem on record."""
+    usable = [row for row in grade.rows if f"{row.check.part}.py" not in grade.problems]
+    counted = [row for row in usable if not row.check.waived]
+    started = {row.check.part for row in counted if row.kind != "not started"}
+    unstarted = {row.check.part for row in counted if row.lost} - started
+    if stubs := [f"{part.name}.py" for part in manifest.parts if part.name in unstarted]:
+        yield f"Not started: {', '.join(stubs)}."
+    costs: dict[str, float] = defaultdict(float)
+    for row in usable:
+        if row.kind in CRASHES:
+            costs[row.headline] += row.lost
+    crashes = {headline: cost for headline, cost in costs.items() if cost and cost >= large}
+    for headline, cost in crashes.items():
+        yield f"One error cost {points(cost)} points: {headline}"
+    explained = stubs or crashes or grade.problems
+    if grade.failures and not explained and not any(row.score for row in grade.rows):
+        yield f"No check gave points. The first failure is: {grade.failures[0].headline}"
+
+
+def _lowest(grades: Sequence[Grade], large: float) -> list[Grade]:
+    """The last few, if well below the median. Written marks may not all be in, so none counts."""
+    scored = [(grade.autograded, grade) for grade in grades if grade.autograded is not None]
+    if not (scores := sorted(score for score, _ in scored)):
+        return []
+    limit = min(scores[:LOWEST_NAMED][-1], median(scores) - large)
+    return [grade for score, grade in scored if score <= limit]
+
+
+def _shared(
+    grades: Sequence[Grade], texts_of: Callable[[Grade], Iterable[str]]
+) -> Iterator[tuple[Grade, str, str]]:
+    """Each grade with a text that other submissions have too, that text, and their students."""
+    having: dict[str, list[Grade]] = defaultdict(list)
+    for grade in grades:
+        for text in texts_of(grade):
+            having[text].append(grade)
+    for text, group in having.items():
+        for grade in group:
+            if names := [g.student.name for g in group if g.submission is not grade.submission]:
+                yield grade, text, some_of(names)
+
+
+def _typed_ids(grade: Grade) -> list[str]:
+    return sorted({row.student_id.casefold() for row in grade.rows if row.student_id})
+
+
+def _spelling(name: str) -> tuple[str, str]:
+    """The same for "answers.pdf" and "Answers (1).PDF"."""
+    path = PurePosixPath(name)
+    return key(path.stem), path.suffix.casefold()
