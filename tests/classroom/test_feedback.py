@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from bellmark.classroom.feedback import feedback_page
+from bellmark.classroom.records import Adjustment, Grade, Person, Submission
 from bellmark.kit.judging.manifest import Written
 from bellmark.policy import Late
 from tests.classroom.stand_in import MANIFEST
@@ -62,10 +64,18 @@ def test_points_lost_with_no_mistake_named_are_listed_too(desk):
     assert "-60</b> g: It fails &#34;Third&#34;." in listed
 
 
+def test_a_comment_on_a_written_mark_is_shown_as_text():
+    student = Person("A")
+    marks = Adjustment({"q1": 5}, comments={"q1": "<b>Close</b>"})
+    grade = Grade(student, Submission("A", None, [student]), "A", marks)
+    manifest = replace(MANIFEST, written=[Written("q1", "Why?", 10, [])])
+    assert b"&lt;b&gt;Close&lt;/b&gt;" in feedback_page(grade, manifest, published=False)
+
+
 def test_the_page_in_a_browser(desk, browser):
     desk.assign(Late(percent_per_day=10), written=[Written("q1", "Why?", 10, [])])
     lines = ["wrong:2", *(f"line{n} = '<img src=x>\f'" for n in range(2, 100))]
-    marks = "name,q1,q1 comment,days late,correction,reason\nA,6.5,<b>Close</b>,1,2,Unclear"
+    marks = "name,q1,days late,correction,reason\nA,6.5,1,2,Unclear"
     desk.grade(
         desk.folder({"A/rtdp.py": "\r\n".join(lines)}),
         adjust=desk.folder({"marks.csv": marks}, "staff") / "marks.csv",
@@ -74,7 +84,7 @@ def test_the_page_in_a_browser(desk, browser):
     with browser.new_page(viewport={"width": 390, "height": 800}) as page:
         page.goto((desk.out / "feedback/A.html").as_uri())
         assert " ".join(page.inner_text(".parts").split()) == (
-            "Backups 0 / 40 RTDP 60 / 60 Why? written <b>Close</b> 6.5 / 10 Subtotal 66.5 "
+            "Backups 0 / 40 RTDP 60 / 60 Why? written 6.5 / 10 Subtotal 66.5 "
             "Late by 1 day: -10% of 66.5 -6.65 Correction: Unclear +2 Total 61.85"
         )
         assert page.inner_text(".marked").startswith("line50 = '<img src=x>")

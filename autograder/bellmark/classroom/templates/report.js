@@ -1,17 +1,23 @@
 const students = [...document.querySelectorAll("#students > details")];
 const field = document.getElementById("find");
 const order = document.getElementById("order");
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("_", " ").toLowerCase();
+const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+const words = (text) => plain(text).match(/[\p{L}\p{N}]+/gu) ?? [];
+const texts = students.map((one) => {
+  return ` ${words(`${one.querySelector(".grow").textContent} ${one.dataset.status}`).join(" ")}`;
+});
 
+// Every word must start a word of the student's. One that starts nobody's may be inside a word.
 function filter() {
-  const words = plain(field.value).match(/[^\s,"]+/g) ?? [];
-  for (const student of students) {
-    const text = plain(`${student.firstElementChild.textContent} ${student.dataset.status}`);
-    student.hidden = !words.every((word) => text.includes(word));
-  }
+  const wanted = words(field.value).map((word) => {
+    return texts.some((text) => text.includes(` ${word}`)) ? ` ${word}` : word;
+  });
+  students.forEach((student, place) => {
+    student.hidden = !wanted.every((word) => texts[place].includes(word));
+  });
   const count = students.filter((student) => !student.hidden).length;
   const found = count ? `${count} of ${students.length} students.` : "No student matches.";
-  document.getElementById("found").textContent = words.length ? found : "";
+  document.getElementById("found").textContent = wanted.length ? found : "";
 }
 
 function sort() {
