@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bellmark import commands
 from bellmark.errors import UserError
+from bellmark.installed import version
 from bellmark.startup import tune
 
 
@@ -19,11 +20,12 @@ def parser() -> argparse.ArgumentParser:
         "the current folder is in, or else the bundled one.",
         epilog="example: bellmark release hw1",
     )
+    top.add_argument("--version", action="version", version=f"bellmark {version()}")
     verbs = top.add_subparsers(required=True, metavar="COMMAND")
 
     def verb(run: Callable[..., int], summary: str, example: str) -> argparse.ArgumentParser:
         name = run.__name__.replace("_", "-")
-        epilog = f"example: bellmark {name} {example}"
+        epilog = f"example: bellmark {name} {example}".strip()
         sub = verbs.add_parser(name, help=summary, description=summary, epilog=epilog)
         sub.set_defaults(run=run)
         return sub
@@ -102,8 +104,13 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument("--verbose", action="store_true", help="a line for each mistake")
     sub.add_argument("--jobs", type=positive, metavar="N", help="default: one for each core")
 
-    sub = verb(commands.init, "Write an editable copy of the course.", "my-course")
+    sub = verb(commands.init, "Start a course of your own.", "my-course")
     sub.add_argument("folder", type=folder, metavar="DIR", help="a new or empty folder")
+
+    sub = verb(commands.edit, "Copy bundled files into this course, to change them.", "q_learning")
+    sub.add_argument("paths", nargs="+", metavar="PATH", help="a file, a folder or a part's name")
+
+    verb(commands.upgrade, "Move this course to the installed Bellmark, keeping your edits.", "")
 
     sub = verb(commands.new_part, "Start a small working part in this course.", "sarsa")
     sub.add_argument("name", help="the student's file, without .py")

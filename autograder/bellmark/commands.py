@@ -76,16 +76,32 @@ def audit(
 
 
 def init(folder: Path) -> int:
-    from bellmark.authoring import copy_course
+    from bellmark.authoring.copying import start_course
 
-    copy_course(folder)
-    print(f"The course is in {folder}. It holds the solutions, so keep it private.")
+    start_course(folder)
+    print(f"The course is in {folder}. Keep it private: its seeds and zips are for staff only.")
     print("Run `bellmark release` there to build its zips.")
     return 0
 
 
+def edit(paths: list[str]) -> int:
+    from bellmark.authoring import copying
+
+    print(*copying.edit(paths), sep="\n")
+    print("These are yours to change, and `bellmark upgrade` will merge later changes into them.")
+    print("If you delete one, the course goes without it. This command brings it back.")
+    return 0
+
+
+def upgrade() -> int:
+    from bellmark.authoring.upgrade import upgrade
+
+    print(*upgrade(), sep="\n")
+    return 0
+
+
 def new_part(name: str) -> int:
-    from bellmark.authoring import start_part
+    from bellmark.authoring.scaffold import start_part
 
     for path in start_part(name):
         print(path)
@@ -114,4 +130,4 @@ def _prepare(assignment: str, *inputs: Path | None) -> tuple[Path, list[Path]]:
 
     _require(*inputs)
     course = find_course()
-    return staged_bundle(course, assignment), [course.root, bundled_course().root, cache_root()]
+    return staged_bundle(course, assignment), [course.folder, bundled_course().root, cache_root()]

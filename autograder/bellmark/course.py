@@ -15,11 +15,13 @@ import tomli
 from msgspec import Meta, Struct
 
 from bellmark.errors import UserError
+from bellmark.installed import BUNDLED
+from bellmark.installed import ENGINE as ENGINE
+from bellmark.installed import FOLDERS as FOLDERS
+from bellmark.overlay import LOCK, UNFINISHED, UPGRADE, replace_file, take_over, whole_course
 from bellmark.policy import Policy, Visibility
 from bellmark.settings import CheckLimits
 
-FOLDERS = ("assignments", "reference", "student_template")
-ENGINE = Path(__file__).resolve().parent
 T = TypeVar("T")
 Points = Annotated[float, Meta(ge=0, le=10_000)]
 
@@ -29,9 +31,8 @@ class CourseFile(Struct, frozen=True, forbid_unknown_fields=True):
     preload: list[str]  # modules that workers share, so that no check pays for importing them
     figure_module: str  # `python -m figure_module NAME DIR` writes NAME.png and NAME.json
     figure_data: str  # where NAME.json goes in the student zip
-    trim_support: bool = False  # give students only the support modules that the assignment uses
     background: list[str] = []  # pages in assignments/background/ that a part needs by default
-    format: Literal[1] = 1
+    format: Literal[2] = 2
 
 
 class WrittenQuestion(Struct, frozen=True, forbid_unknown_fields=True):
@@ -57,7 +58,7 @@ class AssignmentFile(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class PartFile(Struct, frozen=True, forbid_unknown_fields=True):
-    uses: dict[str, list[str]]  # each subject of the part, and the subjects that it may call
+    uses: dict[str, list[str]] = {}  # the subjects that each may call, if not the reference's
     builds_on: list[str] = []
     background: list[str] | None = None  # in place of the course's
     support: list[str] = []  # modules to ship although nothing imports or names them
@@ -82,7 +83,13 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Course:
-    root: Path
+    root: Path  # holds every file of the course. Only read from it.
+    own: Path | None = None  # the instructor's files, if the rest come from the package
+
+    @property
+    def folder(self) -> Path:
+        """Where the instructor works."""
+        return self.own or self.root
 
     @property
     def file(self) -> CourseFile:
@@ -148,10 +155,17 @@ class Course:
             parts[name] = part
 
     def read(self, relative: str) -> bytes:
-        try:
-            return (self.root / relative).read_bytes()
-        except FileNotFoundError:
-            raise UserError(f"{relative} is missing from {self.root}. Add it.") from None
+        for folder in self.folder, self.root:  # `root` lacks what was written since it was made
+            with suppress(FileNotFoundError):
+                return (folder / relative).read_bytes()
+        raise UserError(f"{relative} is missing from {self.folder}. Add it.")
+
+    def write(self, relative: str, text: str) -> None:
+        """Into the instructor's folder, taking the file over as `bellmark edit` does."""
+        if self.own:
+            take_over(self.own, {relative: text.encode()})
+        else:
+            replace_file(self.root / relative, text.encode())
 
     def text(self, relative: str) -> str:
         try:
@@ -204,23 +218,34 @@ def is_module_name(name: str) -> bool:
 
 
 def bundled_course() -> Course:
-    """The course that came with the engine: inside the wheel, or around it in a checkout."""
-    in_wheel = ENGINE / "bundled"
-    return Course(in_wheel if in_wheel.is_dir() else ENGINE.parents[1])
+    return Course(BUNDLED)
 
 
-def enclosing_course() -> Course | None:
+def enclosing_folder() -> Path | None:
     for folder in (Path.cwd(), *Path.cwd().parents):
         # A course that has lost its course.toml must say so, not give way to the bundled one.
         has_folders = all((folder / name).is_dir() for name in FOLDERS)
-        if has_folders or (folder / "assignments" / "course.toml").is_file():
-            return Course(folder)
+        if has_folders or any((folder / f).is_file() for f in (LOCK, "assignments/course.toml")):
+            return folder
     return None
+
+
+def open_course(folder: Path) -> Course:
+    if (folder / UNFINISHED).exists():
+        raise UserError("An upgrade of this course was interrupted. Run `bellmark upgrade` again.")
+    if (folder / LOCK).exists():
+        return Course(whole_course(folder), folder)
+    course = Course(folder)
+    if re.search(r"(?m)^format *= *1\b", course.text("assignments/course.toml")):
+        raise UserError(f"This course was made by Bellmark 0.1 or 0.2. {UPGRADE}")
+    if not (folder / "student_template/requirements.txt").exists():
+        raise UserError(f"{LOCK} is missing from {folder}. Restore it from Git or a backup.")
+    return course
 
 
 def find_course() -> Course:
     """The course that the current folder is in, or else the bundled one."""
-    if course := enclosing_course():
-        return course
+    if folder := enclosing_folder():
+        return open_course(folder)
     print("This folder is not inside a course, so the bundled one is used.", file=sys.stderr)
     return bundled_course()

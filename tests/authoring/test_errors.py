@@ -15,7 +15,7 @@ from bellmark.release import cache
 
 def test_every_command_has_an_example_that_parses(desk):
     verbs = re.findall(r"^    ([a-z-]+)", desk.run("--help"), re.MULTILINE)
-    assert {"release", "grade", "grade-class", "audit", "init", "new-part"} <= set(verbs)
+    assert {"release", "grade", "grade-class", "audit", "init", "edit", "upgrade"} <= set(verbs)
     for verb in verbs:
         example = shlex.split(desk.run(verb, "--help").partition("example: bellmark")[2])
         assert example[0] == verb
@@ -46,6 +46,10 @@ def test_a_cache_that_cannot_be_written_is_named_with_the_remedy(tmp_path, monke
         ("grade-class demo reference --out README.md/sub", "README.md is a file. Name a folder"),
         ("release demo --out README.md", "README.md is a file. Name a folder"),
         ("init README.md", "README.md is a file. Name a folder"),
+        ("edit q_lerning", "Try: q_learning"),
+        ("edit rtdp.py", "reference/rtdp.py"),
+        ("edit rtdp ../outside", "no file, folder or part '../outside'"),
+        ("edit ..", "no file, folder or part '..'"),
         ("audit demo --part dmeo", "Try: demo"),
         ("audit demo --jobs 0", "a whole number from 1 up"),
     ],
@@ -120,6 +124,7 @@ def test_a_check_that_crashes_is_named_with_its_error(own):
 def test_every_import_that_would_fail_elsewhere_stops_the_release(own):
     late = "\ndef only_for_a_wrong_answer():\n    import {}\n"
     hidden, mdp = "assignments/demo/test_hidden.py", "student_template/rl_lab/mdp.py"
+    own.run("edit", mdp, "assignments/oracles")
     own.write(
         hidden, own.read(hidden) + "from ..oracles import mine\n" + late.format("scipy.stats")
     )

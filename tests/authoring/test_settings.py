@@ -94,7 +94,7 @@ def test_earlier_solutions_ship_in_place_of_stubs_and_stay_out_of_the_solutions_
     own.edit(
         "reference/first.py", "if not values:\n        return 0.0", "if values == []: return 0"
     )
-    own.edit("assignments/demo/part.toml", "[uses]", 'builds_on = ["first"]\n[uses]')
+    own.edit("assignments/demo/part.toml", "background =", 'builds_on = ["first"]\nbackground =')
     own.configure("earlier_solutions = true")
     own.run("release", "demo")
     with zipfile.ZipFile("dist/demo/demo-student.zip") as archive:
@@ -105,9 +105,11 @@ def test_earlier_solutions_ship_in_place_of_stubs_and_stay_out_of_the_solutions_
         assert "first.py" not in archive.namelist()
 
 
-def test_a_course_that_does_not_ask_for_trimming_ships_all_of_its_support_code(own):
+def test_support_code_ships_only_if_it_is_used_or_listed(own):
     assert "rl_lab/contest.py" not in student_code("demo")
-    own.edit("assignments/course.toml", "trim_support = true", "")
+    own.edit(
+        "assignments/demo/part.toml", "background =", 'support = ["rl_lab.contest"]\nbackground ='
+    )
     assert "rl_lab/contest.py" in student_code("demo")
 
 
@@ -203,7 +205,7 @@ def test_the_way_an_editor_saves_it_makes_no_difference(own):
 
 
 def test_the_manuals_assignment_is_cut_from_existing_parts(own, course):
-    manual = own.read("docs/running-the-course.md")
+    manual = course.text("docs/running-the-course.md")
     own.write("assignments/short.toml", re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])
     write_files(course.solution(course.part_alone("rtdp")), Path("work"))
     write_files(course.solution(course.part_alone("q_learning")), Path("work"))
@@ -215,7 +217,7 @@ def test_the_manuals_assignment_is_cut_from_existing_parts(own, course):
     }
     assert results["score"] == 100
     shipped = student_code("short")
-    assert shipped["earlier/backups.py"] == Path("student_template/backups.py").read_bytes()
+    assert shipped["earlier/backups.py"] == course.read("student_template/backups.py")
     assert {"q_learning.py", "rtdp.py"} <= shipped.keys()
     assert not {"dyna_q.py", "backups.py", "rl_lab/plots/dyna_maze.py"} & shipped.keys()
 

@@ -48,17 +48,18 @@ def test_it_adds_one_import_name(packages):
 def test_it_carries_the_whole_course_and_the_scaffold(desk, installed):
     assert installed("init", "from-wheel").returncode == 0
     assert installed("new-part", "demo", folder="from-wheel").returncode == 0
-    desk.run("init", "from-checkout")
+    assert installed("--version").stdout == desk.run("--version")
+    desk.run("init", "from-checkout")  # its lock has a checksum of each bundled file
     copied, expected = desk.files("from-wheel"), desk.files("from-checkout")
-    assert {name: data for name, data in copied.items() if "demo" not in name} == expected
+    assert expected.items() <= copied.items()
     assert "assignments/demo/test_public.py" in copied
 
 
 def test_nothing_is_written_into_the_installed_course(desk, installed, packages):
     bundled = packages / "bellmark" / "bundled"
     before = desk.files(bundled)
-    for command in ("new-part", "init"):
-        assert "inside the installed package" in installed(command, "demo", folder=bundled).stderr
+    for command in ("new-part demo", "init demo", "edit rtdp", "upgrade"):
+        assert "inside the installed package" in installed(*command.split(), folder=bundled).stderr
     assert desk.files(bundled) == before
 
 

@@ -1,34 +1,60 @@
-"""`bellmark init`: an editable copy of the bundled course."""
+"""`bellmark init` and `bellmark edit`: copying files from the package into a course."""
 
+import os
+import re
+from difflib import get_close_matches
 from pathlib import Path
 
-from bellmark.authoring.writing import templates, write_new
-from bellmark.course import ENGINE, FOLDERS, bundled_course
+from bellmark.authoring.writing import own_course, write_new
 from bellmark.errors import UserError
-from bellmark.release.sources import COMPILED, Files
+from bellmark.installed import AT_THE_TOP, FOLDERS, package_files, read_folders
+from bellmark.overlay import LOCK, new_lock, offered, part_of, read_lock, take_over
 
 # What `git init` or a file browser leaves in a folder that its owner would call empty.
 HARMLESS = {".git", ".DS_Store"}
 
 
-def copy_course(folder: Path) -> None:
+def is_starting_file(path: str) -> bool:
+    """The Dockerfile reads the grader's requirements from the course's folder."""
+    settings = r"assignments/([^/]+\.toml|grader-requirements\.txt)"
+    return path in AT_THE_TOP or re.fullmatch(settings, path) is not None
+
+
+def start_course(folder: Path) -> None:
     if folder.is_dir() and any(path.name not in HARMLESS for path in folder.iterdir()):
         raise UserError(f"{folder} is not empty, so it was left alone. Name a new or empty folder.")
-    extra = templates("course")
-    files = {"README.md": extra["README.md"].encode(), ".gitignore": extra["gitignore"].encode()}
-    files["Dockerfile"] = (ENGINE / "sandbox" / "Dockerfile").read_bytes()
-    write_new(files | _sources(bundled_course().root), folder)
+    package = package_files()
+    files = {path: content for path, content in package.items() if is_starting_file(path)}
+    write_new(files | {LOCK: new_lock(package, files).to_bytes()}, folder)
 
 
-def _sources(root: Path) -> Files:
-    """The course and its manual, less what installing or running them left behind."""
-    paths = [
-        path.relative_to(root) for top in (*FOLDERS, "docs") for path in root.glob(f"{top}/**/*")
+def edit(names: list[str]) -> list[str]:
+    """Takes over each file, folder or part, and gives a line for each of its files."""
+    folder = own_course().folder
+    if not (folder / LOCK).is_file():
+        raise UserError(f"Every file of this course is in {folder} already. Edit it there.")
+    own = read_folders(folder, *FOLDERS)
+    package = offered(package_files(), own, read_lock(folder).originals)
+    paths = sorted({path for name in names for path in _named(name, folder, [*package, *own])})
+    present = {path for path in paths if (folder / path).exists()}
+    # A file that is there stays as it is, but it may have been copied by hand and lack an original.
+    files = {path: (folder / path).read_bytes() for path in present}
+    take_over(folder, {path: package[path] for path in paths if path in package} | files)
+    return [
+        os.path.relpath(folder / path) + (" (yours already)" if path in present else "")
+        for path in paths
     ]
-    return {
-        path.as_posix(): (root / path).read_bytes()
-        for path in sorted(paths)
-        if (root / path).is_file()
-        and path.suffix not in COMPILED
-        and not any(name.startswith(".") or name == "__pycache__" for name in path.parts)
-    }
+
+
+def _named(name: str, folder: Path, paths: list[str]) -> list[str]:
+    if f"assignments/{name}/part.toml" in paths:
+        return [path for path in paths if part_of(path) == name]
+    for start in (Path.cwd(), folder):
+        wanted = Path(os.path.normpath(start / name.replace("\\", "/")))
+        found = [path for path in paths if (folder / path).is_relative_to(wanted)]
+        if found and wanted.is_relative_to(folder):
+            return found
+    parts = [part_of(path) for path in paths if path.endswith("/part.toml")]
+    alike = [path for path in paths if path.endswith(f"/{name}")]
+    alike = list(dict.fromkeys(alike or get_close_matches(name, [*paths, *parts]) or parts))
+    raise UserError(f"The course has no file, folder or part {name!r}. Try: {', '.join(alike)}.")

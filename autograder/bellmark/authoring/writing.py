@@ -3,9 +3,23 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from bellmark.course import ENGINE
+from bellmark.course import Course, enclosing_folder, open_course
 from bellmark.errors import UserError
-from bellmark.release.sources import Files
+from bellmark.installed import ENGINE, Files
+
+
+def own_folder() -> Path:
+    if folder := enclosing_folder():
+        _refuse_the_package(folder)
+        return folder
+    raise UserError(
+        "This folder is not inside a course. Go to yours, or make one with "
+        "`bellmark init my-course` and go there."
+    )
+
+
+def own_course() -> Course:
+    return open_course(own_folder())
 
 
 def templates(kind: str) -> dict[str, str]:
@@ -18,11 +32,7 @@ def templates(kind: str) -> dict[str, str]:
 
 
 def write_new(files: Files, root: Path) -> None:
-    if root.resolve().is_relative_to(ENGINE):
-        raise UserError(
-            f"{root} is inside the installed package, which an upgrade replaces. "
-            "Go to a folder of your own, and run `bellmark init my-course` there."
-        )
+    _refuse_the_package(root)
     with ExitStack() as undo:
         for name, content in files.items():
             path = root / name
@@ -34,3 +44,11 @@ def write_new(files: Files, root: Path) -> None:
                 undo.callback(path.unlink)
                 file.write(content)
         undo.pop_all()
+
+
+def _refuse_the_package(folder: Path) -> None:
+    if folder.resolve().is_relative_to(ENGINE):
+        raise UserError(
+            f"{folder} is inside the installed package, which an upgrade replaces. "
+            "Go to a folder of your own, and run `bellmark init my-course` there."
+        )

@@ -41,8 +41,6 @@ def make_figures(
 def _plotting_code(course: Course, assignment: Assignment, shipped: Files) -> Files:
     """What a student who has finished will have, so that each plot is known to work for them."""
     support = support_files(course)
-    if not course.file.trim_support:
-        return support | {p.name: p.read_bytes() for p in course.root.glob("reference/*.py")}
     names = [module_name(path) for path in support if path in shipped]
     code = imported_files(support, [*names, course.file.figure_module])
     for homework in (*_earlier_homework(course, assignment), assignment):

@@ -7,13 +7,12 @@ from collections.abc import Mapping
 from glob import glob
 from pathlib import Path
 
-from bellmark.course import ENGINE, Assignment, Course
-from bellmark.release.migrations import migrated
-
-Files = dict[str, bytes]  # by relative path
+from bellmark.course import Assignment, Course
+from bellmark.installed import COMPILED as COMPILED
+from bellmark.installed import ENGINE
+from bellmark.installed import Files as Files
 
 TEMPLATES = Path(__file__).parent / "files"
-COMPILED = {".pyc", ".pyo", ".pyd", ".so", ".dll", ".dylib"}
 GRADING_ENGINE = [
     "checks.py",
     "errors.py",
@@ -61,7 +60,7 @@ def public_check_files(course: Course, assignment: Assignment) -> Files:
         files.pop(f"checks/{part}/test_hidden.py", None)
     for part in assignment.file.parts:
         course.read(f"assignments/{part}/test_public.py")  # an error if it is missing
-    return {name: migrated(name, content) for name, content in files.items()}
+    return files
 
 
 def grader_files(course: Course, assignment: Assignment) -> Files:

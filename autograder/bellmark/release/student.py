@@ -73,8 +73,6 @@ def _check_files(course: Course, assignment: Assignment) -> Files:
 
 def _used_support(course: Course, assignment: Assignment, handout: Handout, files: Files) -> Files:
     support = support_files(course)
-    if not course.file.trim_support:
-        return support
     code = files | course.solution(assignment)
     names = [name for path in code if path.endswith(".py") for name, _ in imports(path, code[path])]
     names += [f"{package}.__main__" for package in course.file.support]

@@ -1,0 +1,5 @@
+"""`bellmark upgrade`."""
+
+
+def upgrade() -> list[str]:
+    raise NotImplementedError
