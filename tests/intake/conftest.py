@@ -60,7 +60,7 @@ class Desk:
         return self.take_both({"q_learning.py": self.work["q_learning.py"], **files})
 
     def assert_clean(self, intake):
-        code = {name: source for name, source in intake.files.items() if name.endswith(".py")}
+        code = {n: text.lstrip(b"\n") for n, text in intake.files.items() if n.endswith(".py")}
         assert (code, intake.problems) == (self.work, {})
 
     def rtdp_problem(self, intake):

@@ -20,13 +20,40 @@ def cells(files):
     return [f"%%writefile {name}\n{source.decode().rstrip()}" for name, source in files.items()]
 
 
-@pytest.mark.parametrize("name", ["hw1.ipynb", "Copy of hw1 (1).ipynb", "hw1.ipynb.txt"])
+@pytest.mark.parametrize(
+    "name", ["hw1.ipynb", "hw1.ipynb.txt", "hw1.ipynb (1).txt", "Copy of hw1", "a.json", "rtdp.py"]
+)
 def test_a_notebook_alone_or_in_a_folder(desk, name):
     files = desk.work | {"utils.py": b"A = 1\n", "data/config.json": b"{}\n"}
     folder = desk.folder({name: notebook("!pip install numpy", *cells(files))})
     for submission in (folder, folder / name):
         intake = desk.take(submission)
-        assert (intake.files, intake.problems) == (files, {})
+        assert {path: text.lstrip() for path, text in intake.files.items()} == files
+        assert not intake.problems
+
+
+def test_data_that_only_resembles_a_notebook_stays_data(desk):
+    files = desk.work | {"maze.json": b'{"cells": [{"cell_type": "wall"}]}'}
+    assert desk.take_both(files).files == files
+
+
+@pytest.mark.parametrize("above", ["", "#@title RTDP\n\n"])
+def test_a_line_has_the_number_that_it_has_in_its_cell(desk, above):
+    cell = f"{above}%%writefile rtdp.py  # a comment\ndef rtdp():\n    return 2"
+    graded = desk.instead_of_rtdp({"hw1.ipynb": notebook(cell)}).files["rtdp.py"].decode()
+    assert graded.split("\n").index("def rtdp():") == cell.split("\n").index("def rtdp():")
+
+
+def test_whatever_jupyter_opens_is_read(desk):
+    code = cells(desk.work)
+    sheet = {"cells": [{"cell_type": "code", "input": cell} for cell in code]}
+    for content in (
+        notebook(*code, outputs=[{"data": {"application/json": float("nan")}}]),
+        notebook(*code, "# half an emoji: \ud83d", outputs=[{"text": "\ud83d"}]),
+        json.dumps({"nbformat": 3, "worksheets": [sheet]}).encode(),
+        notebook(*code).replace(b'"cells": [', b'"cells": [{"cell_type": "markdown"}, '),
+    ):
+        desk.assert_clean(desk.take(desk.folder({"hw1.ipynb": content})))
 
 
 @pytest.mark.parametrize(
@@ -47,7 +74,7 @@ def test_cells_act_as_they_would_from_top_to_bottom(desk, written):
 
 
 def test_big_outputs_do_not_count(desk):
-    big = notebook(*cells(desk.work), outputs=[{"text": "x" * 3_000_000}])
+    big = notebook(*cells(desk.work), outputs=[{"text": "x" * 11_000_000}])
     desk.assert_clean(desk.take(desk.folder({"hw1.ipynb": big})))
 
 
@@ -67,10 +94,12 @@ def test_a_notebook_and_a_zip_that_differ_are_ambiguous(desk):
     assert "'hw1.ipynb/rtdp.py' and 'hw1.zip/rtdp.py'" in desk.rtdp_problem(desk.take_both(files))
 
 
+@pytest.mark.parametrize("start", ["", "import math\n%%writefile rtdp.py\n"])
 @pytest.mark.parametrize("with_stub", [False, True])
-def test_code_in_ordinary_cells_is_told_what_to_do(desk, with_stub):
+def test_code_in_ordinary_cells_is_told_what_to_do(desk, with_stub, start):
     stub = cells({"rtdp.py": desk.stubs["rtdp.py"]}) * with_stub
-    line = desk.rtdp_problem(desk.instead_of_rtdp({"hw1.ipynb": notebook(*stub, OTHER.decode())}))
+    files = {"hw1.ipynb": notebook(*stub, start + OTHER.decode())}
+    line = desk.rtdp_problem(desk.instead_of_rtdp(files))
     assert "'hw1.ipynb' is a notebook" in line
     assert "first line is %%writefile rtdp.py" in line
 

@@ -62,7 +62,7 @@ def choose(
     folders = {copy.folder for copy in work}
     work = _prefer(work, lambda copy: not outer_folders(copy.folder) & folders)
     work = _prefer(work, lambda copy: not copy.in_course_folder)
-    if len({copy.source for copy in work}) > 1:
+    if len({copy.source.strip() for copy in work}) > 1:
         packages = _packages(folders, own, sources)
         work = _prefer(work, lambda copy: not _is_below(copy.folder, packages))
     if not work:
@@ -73,19 +73,19 @@ def choose(
     if nearest.fault:
         return Choice(problem=problems.unusable(name, nearest.file, nearest.fault))
     work = [copy for copy in work if not copy.fault]
-    versions = {copy.source.rstrip(): copy.file for copy in work}
+    versions = {copy.source.strip(): copy.file for copy in work}
     if len(versions) > 1:
         return Choice(problem=problems.two_versions(name, list(versions.values())))
     return Choice(work)
 
 
 def _holding_work(copies: Sequence[Copy], stub: bytes) -> list[Copy]:
-    no_work = (b"", as_source(stub).rstrip())
+    no_work = (b"", as_source(stub).strip())
     occupied = {copy.folder for copy in copies if copy.is_python and not copy.in_course_folder}
     return [
         copy
         for copy in copies
-        if (copy.fault or copy.source.rstrip() not in no_work)
+        if (copy.fault or copy.source.strip() not in no_work)
         and (copy.is_python or b"def " in copy.source)  # rtdp.txt may be only notes
         and not (copy.in_course_folder and copy.folder in occupied)  # as under pytest
     ]

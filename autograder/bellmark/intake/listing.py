@@ -73,6 +73,8 @@ class _Walk:
             self.enter_zip(file, path, zip_depth)
         elif is_notebook(file.name):
             self.enter_notebook(file, zip_depth)
+        elif notebooks.holds_a_notebook(file):  # from here on, its name says what it is
+            self.enter_notebook(replace(file, path=(*file.folder, f"{file.name}.ipynb")), zip_depth)
         elif file.size > uploads.MOST_FILE_MB * uploads.MB:
             self.listing.files.append(File(path, fault=f"is over {uploads.MOST_FILE_MB} MB"))
         else:

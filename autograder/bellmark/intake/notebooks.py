@@ -2,20 +2,24 @@
 
 import codecs
 import io
+import json
 import re
 import shlex
 import textwrap
+from contextlib import suppress
 from functools import partial
 from pathlib import PureWindowsPath
 
 import msgspec
 
 from bellmark.intake import limits
-from bellmark.intake.files import DAMAGED, File, Parts, Unreadable
+from bellmark.intake.files import DAMAGED, File, Parts, Unreadable, reading
 from bellmark.intake.tree import Node
 from bellmark.kit.worker.uploads import MB
 
 MOST_MB = 100
+_MOST_LENIENT_MB = 10
+_SIGN = re.compile(rb'"(cell_type"\s*:\s*"(code|markdown|raw|heading)"|nbformat"\s*:\s*\d)')
 # IPython skips blank lines before the magic. Colab also skips comments, such as its #@title.
 _WRITEFILE = re.compile(r"^([ \t]*)%%(?:writefile|file)[ \t]+(.{1,1000})$\n?", re.MULTILINE)
 _APPEND = {"-a", "--append"}
@@ -24,12 +28,22 @@ _APPEND = {"-a", "--append"}
 class _Cell(msgspec.Struct):
     """Outputs are not declared, so the decoder passes over them however big they are."""
 
-    cell_type: str
-    source: str | list[str]
+    cell_type: str = ""
+    source: str | list[str] | None = None
+    input: str | list[str] | None = None  # format 3's name for the source
 
 
 class _Notebook(msgspec.Struct):
-    cells: list[_Cell]
+    cells: list[_Cell] = []
+    worksheets: list["_Notebook"] = []  # where format 3 keeps its cells
+
+
+def holds_a_notebook(file: File) -> bool:
+    """By its content, since a browser may save it as "Copy of hw4" or "hw4.ipynb (1).txt"."""
+    with suppress(Unreadable), reading(), file.open() as stream:
+        start = stream.read(16_000).removeprefix(codecs.BOM_UTF8).lstrip()
+        return start.startswith(b"{") and bool(_SIGN.search(start))
+    return False
 
 
 def written_files(notebook: File, tally: limits.Tally) -> Node:
@@ -38,26 +52,41 @@ def written_files(notebook: File, tally: limits.Tally) -> Node:
         raise Unreadable(f"is a notebook of over {MOST_MB} MB (clear its outputs)")
     tally.add(limits.TOTAL_BYTES, notebook.size)
     pieces: dict[Parts, list[bytes]] = {}
-    for cell in code_cells(notebook):
+    for cell in _code_cells(notebook):
         if written := _written_by(cell):
             path, appends, text = written
             tally.add(limits.NOTEBOOK_CODE_BYTES, len(text))
             if not appends:
                 pieces.pop(path, None)
-            pieces.setdefault(path, []).append(text.encode())
+            pieces.setdefault(path, []).append(text.encode(errors="replace"))
     contents = {path: b"".join(parts) for path, parts in pieces.items()}
     return [
         (path, File(path, len(data), partial(io.BytesIO, data))) for path, data in contents.items()
     ]
 
 
-def code_cells(notebook: File) -> list[str]:
+def unsaved_cells(notebook: File) -> list[str]:
+    """The code cells that write no file."""
+    return [cell for cell in _code_cells(notebook) if not _written_by(cell)]
+
+
+def _code_cells(notebook: File) -> list[str]:
+    data = notebook.read().removeprefix(codecs.BOM_UTF8)
     try:
-        decoded = msgspec.json.decode(notebook.read().removeprefix(codecs.BOM_UTF8), type=_Notebook)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        # Jupyter reads with `json`, which allows NaN and half an emoji. But that builds every
+        # output, at up to 25 times its size, so a big notebook has to be strict JSON.
+        if len(data) <= _MOST_LENIENT_MB * MB:
+            decoded = msgspec.convert(json.loads(data), _Notebook)
+        else:
+            decoded = msgspec.json.decode(data, type=_Notebook)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise Unreadable(f"is a notebook that {DAMAGED}") from error
-    cells = ["".join(cell.source) for cell in decoded.cells if cell.cell_type == "code"]
-    return [cell.replace("\r\n", "\n") for cell in cells]
+    return [
+        "".join(cell.source or cell.input or "").replace("\r\n", "\n")
+        for sheet in (decoded, *decoded.worksheets)
+        for cell in sheet.cells
+        if cell.cell_type == "code"
+    ]
 
 
 def _written_by(cell: str) -> tuple[Parts, bool, str] | None:
@@ -78,4 +107,7 @@ def _written_by(cell: str) -> tuple[Parts, bool, str] | None:
     text = cell[magic.end() :]
     if magic[1]:
         text = textwrap.dedent(text)
-    return path, len(names) < len(words), text if text.endswith("\n") else text + "\n"
+    appends = len(names) < len(words)
+    if target.suffix == ".py" and not appends:  # so that line numbers are those of the cell
+        text = "\n" * cell.count("\n", 0, magic.end()) + text
+    return path, appends, text if text.endswith("\n") else text + "\n"

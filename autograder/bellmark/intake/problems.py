@@ -120,9 +120,7 @@ def _ungraded_code(file: File) -> list[bytes]:
     """A notebook's ordinary cells, or the whole of a notebook that was exported as .py."""
     with suppress(Unreadable):
         if is_notebook(file.name):
-            return [
-                cell.encode() for cell in notebooks.code_cells(file) if "%%writefile" not in cell
-            ]
+            return [cell.encode(errors="replace") for cell in notebooks.unsaved_cells(file)]
         if unmarked(file.name).is_python and _EXPORT_MARKS.search(export := file.read()):
             return [export]
     return []
@@ -146,7 +144,7 @@ def _wrong_format(name: str, file: File) -> str:
 
 def _no_cell(name: str, notebook: File) -> str:
     return (
-        f"{name} could not be graded: {notebook.shown} is a notebook, and only its %%writefile "
-        f"cells are graded. Put all of this file's code in one cell whose first line is "
-        f"%%writefile {name}, and submit again."
+        f"{name} could not be graded: {notebook.shown} is a notebook, and only cells that begin "
+        f"with %%writefile are graded. Put all of this file's code in one cell whose first line "
+        f"is %%writefile {name}, with nothing above it, and submit again."
     )
