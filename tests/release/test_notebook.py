@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 
 import nbformat
@@ -28,6 +29,13 @@ sys.modules["google.colab.files"] = files
 UPDATE = "import backups, numpy; q = numpy.zeros((1, 1))\n"
 UPDATE += "backups.td_update(q, 0, 0, 0, 4, True, alpha=0.5, gamma=1); print(q[0, 0])"
 DRAW = "%hw python -c \"from PIL import Image; Image.new('L', (2, 2)).save('plot.png')\""
+COPY = "%hw python -c \"import shutil; shutil.copy('small-submission.zip', 'copy.zip')\""
+# nbclient cannot type. This gives the debugger one command, and then leaves it to the kernel.
+TYPING = """
+import bellmark.notebook
+typed = ["p 6 * 7 * 101"]
+bellmark.notebook.input = lambda prompt: typed.pop() if typed else get_ipython().kernel.raw_input()
+"""
 
 
 def zipped_again(path):
@@ -49,36 +57,56 @@ def test_a_student_sets_up_edits_checks_and_submits(released, small_course, tmp_
     (tmp_path / "upload.zip").write_bytes(zipped_again(released / "small-student.zip"))
     folder = tmp_path / "content"
     folder.mkdir()
-    file, finished = folder / "backups.py", "# finished in an editor\n"
+    file, finished = folder / "backups.py", "FINISHED = 'in an editor'\n"
     file.write_text(finished)
     right = "%%writefile backups.py\n" + small_course.text("reference/backups.py")
     wrong = right.replace("q[s, a] += alpha", "q[s, a] -= alpha")
-    client = NotebookClient(notebook, timeout=120, resources={"metadata": {"path": folder}})
+    client = NotebookClient(
+        notebook, timeout=120, allow_errors=True, resources={"metadata": {"path": folder}}
+    )
 
     def run(source):
         notebook.cells.append(cell := new_code_cell(source))
         client.execute_cell(cell, len(notebook.cells) - 1)
-        return "".join(output.get("text") or str(output.get("data")) for output in cell.outputs)
+        return "".join(o.get("text") or str(o.get("data") or o.get("evalue")) for o in cell.outputs)
 
     with client.setup_kernel():
+        assert "Run the first cell" in run(stub)
+        assert "Run the first cell" in run(check)
         run(COLAB)
         assert "small is ready" in run(setup)
         assert "kept" in run(stub)
         assert file.read_text() == finished
         run(wrong)
         assert (folder / "backups.py.bak").read_text() == finished
+        assert file.read_text().splitlines()[1:] == wrong.splitlines()[1:]
         assert run(UPDATE) == "-2.0\n"
-        assert "FAILED" in run(f"{check}/test_public.py::test_td_update")
+        assert "Public checks: 0 /" in run("  Rerun  pytest -k td_update")
+        assert run("pytest = 3\nprint(pytest)") == "3\n"
+
+        # Run All, in a fresh copy of the notebook and in one that an editor has overtaken.
+        assert "kept" in run(stub.replace('"""', '"""Reworded. ', 1) + "\n# to do")
+        file.write_text(fixed := file.read_text().replace("-= alpha", "+= alpha"))
+        assert "kept" in run(wrong)
+        assert file.read_text() == fixed
+        assert run(right) == run(wrong) == "Saved backups.py.\n"  # an edit can be undone
+
+        run(right.replace("    q[s, a] +=", "    breakpoint()\n    q[s, a] +="))
+        run(TYPING)
+        said = run("pytest -k td_update")
+        assert "4242" in said and "without breakpoints" in said and "FAILED" not in said
         assert run(right) == "Saved backups.py.\n"
         assert run(UPDATE) == "2.0\n"
         assert "image/png" in run(DRAW)
         (folder / "plot.png").unlink()
         said = run(submit)
+        run("del sys.modules['google.colab']")
+        assert '<a download="copy.zip"' in run(COPY)
     assert "FAILED" not in said
     assert f"Downloading {folder / 'small-submission.zip'}" in said
     with zipfile.ZipFile(folder / "small-submission.zip") as submission:
         assert submission.namelist() == ["backups.py"]
-        assert submission.read("backups.py") == small_course.read("reference/backups.py")
+        assert submission.read("backups.py") == b"\n" + small_course.read("reference/backups.py")
 
 
 @pytest.mark.xdist_group("hw2")
@@ -91,7 +119,7 @@ def test_each_file_has_one_cell_ahead_of_its_checks_and_plots(course):
     cells = [
         "".join(c["source"]) for c in json.loads(notebook)["cells"] if c["cell_type"] == "code"
     ]
-    firsts = [cell.partition("\n")[0] for cell in cells[1:]]
+    firsts = [re.search("%[^#\n]*", cell)[0].strip() for cell in cells[1:]]
     assert firsts[:4] == [
         "%%writefile earlier/backups.py",
         "%%writefile earlier/q_learning.py",

@@ -21,6 +21,7 @@ from bellmark.release.page import inlined
 from bellmark.release.sources import Files, template
 
 Cell = tuple[str, str]  # its type and its source
+RUN_FIRST = "Run the first cell of the notebook before this one."
 METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
     "language_info": {"name": "python"},
@@ -51,9 +52,9 @@ def notebook_files(
         cells += _text_cells(blocks(chapter.markdown), drawn)
     cells.append(("markdown", closing))
     offered = commands(handout.introduction.markdown)
-    cells.append(("code", f"%hw {next((c for c in offered if c.endswith(' submit')), 'pytest')}"))
+    cells.append(_command_cell(next((c for c in offered if c.endswith(" submit")), "pytest")))
     saving = [text.partition("\n") for _, text in cells if text.startswith("%%writefile ")]
-    stubs = {line.removeprefix("%%writefile "): text.strip() for line, _, text in saving}
+    stubs = {line.split()[1]: text.strip() for line, _, text in saving}
     return {
         f"{assignment.name}.ipynb": _as_notebook(cells),
         "checks/engine/bellmark/notebook.py": (ENGINE / "release/in_notebook.py").read_bytes(),
@@ -81,14 +82,19 @@ def _part_cells(part: Chapter, shipped: Files, drawn: Files) -> list[Cell]:
     return [
         *_text_cells(text[:at], drawn),
         _file_cell(f"{part.name}.py", shipped),
-        ("code", f"%hw {check}"),
+        _command_cell(check),
         *_text_cells(text[at:], drawn),
     ]
 
 
 def _file_cell(path: str, shipped: Files) -> Cell:
+    """IPython's own %%writefile would write over work. It refuses a comment, and shows it."""
     text = shipped[path].decode("utf-8-sig").replace("\r\n", "\n")
-    return "code", f"%%writefile {path}\n{text}"
+    return "code", f"%%writefile {path}  # {RUN_FIRST}\n{text}"
+
+
+def _command_cell(command: str) -> Cell:
+    return "code", f'assert "first_cell_has_run" in dir(), "{RUN_FIRST}"\n%hw {command}'
 
 
 def _text_cells(text: list[str], drawn: Mapping[str, bytes]) -> Iterator[Cell]:
@@ -99,7 +105,7 @@ def _text_cells(text: list[str], drawn: Mapping[str, bytes]) -> Iterator[Cell]:
             yield "markdown", "\n\n".join(waiting)
             waiting = []
         if commands(block):
-            yield from (("code", f"%hw {command}") for command in commands(block))
+            yield from map(_command_cell, commands(block))
         elif shown := images(block):
             # A plot is left out, since the cell above it draws the student's own.
             waiting += [
