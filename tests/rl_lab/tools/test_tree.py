@@ -36,6 +36,13 @@ def test_the_first_simulation_adds_one_node_below_the_root(tree):
         ("counts[a] += 1", "counts[a] += 2", "Simulation 1 is the first that goes wrong"),
         ("r + gamma * simulate", "r + simulate", "WRONG"),
         ("s, r, terminated = simulator", "_, r, terminated = simulator", "Your next call samples"),
+        ("tree[s, left] = new_node()", "pass", "That node should be in the tree by now"),
+        (
+            "return rollout(simulator, s, depth=left, gamma=gamma, rng=rng)",
+            "",
+            "should start there",
+        ),
+        ("(result - values[a])", "(result + (left < depth) - values[a])", "gives ucb_action"),
         ("range(simulations)", "range(0)", "but your mcts made 0"),
         ("    return tree[s, depth]", "    return None", "should return the root's values"),
     ],
@@ -45,3 +52,19 @@ def test_a_wrong_search_is_told_where(homework, tree, old, new, expected):
     status, output = tree("--simulations", "30", "--depth", "4")
     assert status == 1
     assert expected in output
+
+
+def test_a_tree_that_shares_no_nodes_is_drawn_as_it_is(homework, tree):
+    for old, new in [
+        ("left: int)", "left: int, path=(s, depth))"),
+        ("(s, left) not in", "path not in"),
+        ("tree[s, left]", "tree[path]"),
+        ("left - 1)", "left - 1, (path, a, s_next))"),
+        ("    return tree[s, depth]", "    print('size', len(tree))\n    return tree[s, depth]"),
+    ]:
+        homework.edit("mcts.py", old, new)
+    status, output = tree()
+    size = int(output.split()[1])
+    assert status == 1
+    assert f"your tree has {size} nodes" in output
+    assert output.partition("Simulation 12")[2].count(" left ") >= size > 8
