@@ -89,8 +89,8 @@ def test_the_page_in_a_browser(desk, browser):
         )
         assert page.inner_text(".marked").startswith("line50 = '<img src=x>")
         assert page.locator(".marked ~ .note").all_inner_texts() == [
-            "-10 f: You got <sign> wrong. See 1.1.",
-            "-30 f: You got <hidden-slip> wrong. See 1.2.",
+            "-10 f: You got <sign> wrong. Line 50. See 1.1.",
+            "-30 f: You got <hidden-slip> wrong. Line 50. See 1.2.",
         ]
         assert [page.locator(css).count() for css in (".line:visible", ".line")] == [7, 99]
         width, height = page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]")
