@@ -9,6 +9,7 @@ from bellmark.release.student import code_files
 FULL = 63
 HEADER = "import json, logging, os, time\nimport numpy as np\nfrom pathlib import Path\n"
 DATA = {"config.json": b'{"one": 1}', "out/.keep": b"", "statistics.py": b"ONE = 1"}
+DATA |= {"my utils/ones.py": b"ONE = 1"}
 
 
 @pytest.fixture
@@ -32,6 +33,8 @@ def both_places(grade, toy, toy_bundle, toy_files, tmp_path):
         ('(Path(__file__).parent / "plots").mkdir(exist_ok=True)', "pass"),
         ('ONE = json.loads(Path("config.json").read_text())["one"]', "x *= ONE"),
         ("", 'np.save("out/q.npy", x)'),
+        ("import sys; sys.path.append('my utils'); from ones import ONE", "x *= ONE"),
+        ("def setup():\n    os.mkdir('out')\n    return 1\nONE = setup()", "x *= ONE"),
         ("import sys, matplotlib.pyplot as plt", "assert by != 0.5 or plt.get_backend()"),
         ("import statistics, msgspec", "x *= statistics.ONE * msgspec.ONE"),
         ("import importlib.util\nHAS = importlib.util.find_spec('nothing')", "assert not HAS"),
@@ -50,7 +53,7 @@ def test_a_harmless_habit_costs_nothing(both_places, top, inside):
         ('os.system("")', "may not start other processes"),
         ("import icecream, heapq", "no module named 'icecream'"),
         ("import yaml", "no module named 'yaml'"),  # staff have it, and Gradescope does not
-        ("raise SystemExit", "SystemExit"),
+        ("os._exit(0)", "SystemExit"),
         ("while True: abs(1)", "takes too long"),
         ("time.sleep(8)", "takes too long"),
     ],
@@ -64,10 +67,11 @@ def test_a_failed_or_slow_top_level_line_is_skipped_and_named(both_places, top, 
         assert why in " ".join(text.split())
 
 
-def test_a_slow_line_that_a_function_needs_gets_to_finish(both_places):
-    slow = "def table():\n    end = time.process_time() + 0.35\n"
-    slow += "    while time.process_time() < end: pass\n    return 1\nONE = table()"
-    results, at_home = both_places(f"{slow}\nwhile True: abs(1)", "x *= ONE")
+def test_experiments_are_skipped_and_a_slow_line_that_a_function_needs_finishes(both_places):
+    top = "def work(seconds):\n    end = time.process_time() + seconds\n"
+    top += "    while time.process_time() < end: pass\n    return 1\n"
+    top += "print(work(0.04))\n" * 200 + "ONE = work(0.3)\nwhile True: abs(1)"
+    results, at_home = both_places(top, "x *= ONE")
     assert results["score"] == FULL
     assert "59 / 59" in at_home
 

@@ -178,9 +178,14 @@ class Runs:
         sound: dict[str, dict[str, str]] = {}
         for name in options.sound:
             sound.setdefault(modules[name], {})[name] = self.sound[name]
-        longer = dict.fromkeys(options.slow_lines, NEEDED_LINE_SHARE * manifest.seconds)
         setup = Setup(
-            manifest.support, manifest.libraries, sound, STATEMENT_SECONDS, self.at_home, longer
+            manifest.support,
+            manifest.libraries,
+            sound,
+            manifest.seconds,
+            self.at_home,
+            (),
+            [*modules],
         )
         return Student(
             partial(self._send, worker),

@@ -6,8 +6,8 @@ A statement that fails or is slow is skipped, so it costs only the functions tha
 import builtins
 import os
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -16,12 +16,12 @@ from typing import Any, NamedTuple
 
 from bellmark.kit.worker.errors import SKIPPED, first_cause, one_line, students_file
 from bellmark.kit.worker.module_names import STANDARD, hide_other_libraries, is_taken
+from bellmark.kit.worker.needs import Effects, effects_of
 from bellmark.kit.worker.refusals import Refusals, missing_library
 from bellmark.kit.worker.sound import sound_version
 from bellmark.kit.worker.statements import Statement, absolute_paths, statements_of
-from bellmark.kit.worker.watchdog import OutOfTime, time_limit
-
-TOO_SLOW = "it takes too long"
+from bellmark.kit.worker.top_level import TOO_SLOW as TOO_SLOW
+from bellmark.kit.worker.top_level import Budget, Skipped, no_way_out
 
 
 class Setup(NamedTuple):
@@ -30,9 +30,10 @@ class Setup(NamedTuple):
     support: list[str]  # the course's own packages
     libraries: list[str]  # what else grading has, besides the standard library
     sound: dict[str, dict[str, str]]  # by module and name, code to use in place of the student's
-    statement_seconds: float  # for one top-level statement
+    seconds: float  # the assignment's CPU time for one check
     at_home: bool
-    longer: Mapping[str, float] = {}  # by line, for those that need more
+    left_out: Collection[str] = ()  # modules that hold only their sound versions
+    graded: Collection[str] = ()  # the functions and classes that checks call
 
 
 @dataclass
@@ -56,10 +57,13 @@ class Importer:
         self.modules: dict[str, ModuleType] = {}
         self.skipped: dict[str, str] = {}  # why, by file and line
         self._available = {*STANDARD, *setup.support, *setup.libraries}
-        self._folders = [folder, os.path.join(folder, "earlier")]
+        self._budget = Budget(setup.seconds)
+        self._cwd, self._path = os.getcwd(), list(sys.path)
         self._builtins = vars(builtins) | {"__import__": self._import}
         self._statements: dict[str, list[Statement]] = {}
-        self._places: dict[str, ModuleSpec | None] = {}
+        self._effects: dict[Statement, Effects] = {}
+        self._tried: set[Statement] = set()
+        self._places: dict[tuple[str, ...], ModuleSpec | None] = {}  # by name and added folders
         # A helper may be named like a package that only the grader or pytest has imported.
         names = [entry.removesuffix(".py") for entry in os.listdir(folder)]
         own = [name for name in names if name.isidentifier() and self._find(name, None)]
@@ -69,10 +73,14 @@ class Importer:
 
     def forget(self) -> None:
         """The next import of each file runs it again."""
-        for name, place in self._places.items():
+        for (name, *_), place in self._places.items():
             if place:
                 sys.modules.pop(name, None)
         self.modules = {}
+        self._budget.renew()
+        sys.path[:] = [entry for entry in sys.path if entry in self._path]
+        with suppress(OSError):
+            os.chdir(self._cwd)
 
     def is_students(self, path: str | None) -> bool:
         return students_file(path, self.folder, self.setup.support) is not None
@@ -103,18 +111,19 @@ class Importer:
             space[name] = sound[name] = sound_version(name, sources[name], module.__name__, own)
 
         try:
-            statements = self._read(path)
+            statements = [] if module.__name__ in self.setup.left_out else self._read(path)
         except SyntaxError as error:
             if not sources:
                 raise
             statements, failed["*"] = [], error
-        for statement in statements:
-            if statement.can_wait and "matplotlib" in self._available:
-                space[statement.can_wait] = _ImportedOnUse(statement, space)
-            elif problem := self._run(statement, space, path):
-                failed |= dict.fromkeys(statement.names(), problem)
-            if statement.defines in sources:  # at once, since later lines may keep a reference
-                swap_in(statement.defines)
+        with no_way_out():
+            for statement in statements:
+                if statement.can_wait and "matplotlib" in self._available:
+                    space[statement.can_wait] = _ImportedOnUse(statement, space)
+                elif problem := self._run(statement, space, path):
+                    failed |= dict.fromkeys(statement.names(), problem)
+                if statement.defines in sources:  # at once, since later lines may keep a reference
+                    swap_in(statement.defines)
         for name in sources.keys() - sound.keys():
             swap_in(name)
         space.update(sound)
@@ -129,41 +138,62 @@ class Importer:
 
     def _run(self, statement: Statement, space: dict[str, Any], path: str) -> BaseException | None:
         place = f"{students_file(path, self.folder, [])}, line {statement.line}"
-        too_slow = TimeoutError(f"{place}, was skipped because {TOO_SLOW}")
-        if self.skipped.get(place) == TOO_SLOW:
-            return too_slow
-        longer, timer = self.setup.longer, None
-        seconds = longer.get(place, longer.get("*", self.setup.statement_seconds))
-        timed = time_limit(seconds, spare_imports=True) if statement.may_be_slow else nullcontext()
         try:
-            with timed as timer:
+            if statement.may_be_slow:
+                self._budget.run(statement, self._effects_of(statement), space)
+            else:
                 exec(statement.code, space)
-        except OutOfTime:
-            if not (timer and timer.exceeded):
-                raise  # the whole check's time is up
-            self.skipped[place] = TOO_SLOW
-            return too_slow
+        except Skipped as why:
+            self.skipped[place] = str(why)
+            return TimeoutError(f"{place}, was skipped because {why}")
         except (Exception, SystemExit) as error:
             if type(error).__name__ in ("BdbQuit", "Exit") and self.setup.at_home:
                 raise  # `quit` in the debugger
             cause = first_cause(error)
-            self.skipped[place] = one_line(cause, self.folder)
+            if statement not in self._tried:  # later it may only miss a line that was not repeated
+                self.skipped[place] = one_line(cause, self.folder)
             return cause
+        finally:
+            self._tried.add(statement)
         return None
+
+    def _effects_of(self, statement: Statement) -> Effects:
+        """In the light of every file read so far, which includes those that import this one."""
+        if not self._effects:
+            statements = [each for file in self._statements.values() for each in file]
+            self._effects = effects_of(statements, self.setup.graded)
+        return self._effects[statement]
 
     def _read(self, path: str) -> list[Statement]:
         if path not in self._statements:
             self._statements[path] = statements_of(Path(path).read_bytes(), path)
+            self._effects = {}
             if self.setup.at_home:
                 self.refusals.absolute_paths.update(absolute_paths(self._statements[path]))
         return self._statements[path]
 
     def _find(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
-        if name not in self._places:
+        key = (name, *self._folders())
+        if key not in self._places:
             taken = is_taken(name, self.setup.libraries)
-            spec = None if taken else PathFinder.find_spec(name, path or self._folders)
-            self._places[name] = spec if spec and self._holds_students_code(spec) else None
-        return self._places[name]
+            spec = None if taken else PathFinder.find_spec(name, path or key[1:])
+            self._places[key] = spec if spec and self._holds_students_code(spec) else None
+        return self._places[key]
+
+    def _folders(self) -> list[str]:
+        """The student's folder, and those inside it that their code has put on sys.path."""
+        # A full path that is written out leads somewhere only on the student's own machine.
+        only_here = tuple(self.refusals.absolute_paths)
+        first: list[str] = []
+        last: list[str] = []
+        side = first
+        for entry in sys.path:
+            if entry in self._path:
+                side = last
+            elif isinstance(entry, str) and not entry.startswith(only_here):
+                side.append(os.path.abspath(entry))
+        folders = [*first, self.folder, *last, os.path.join(self.folder, "earlier")]
+        return [folder for folder in folders if self.is_students(os.path.join(folder, "_"))]
 
     def _holds_students_code(self, spec: ModuleSpec) -> bool:
         if spec.origin:
@@ -179,6 +209,7 @@ class Importer:
         """The student's own `import`, which must also refuse what pytest has imported already."""
         package = name.partition(".")[0]
         from_c = isinstance(fromlist, list)  # as when breakpoint() loads a debugger
-        if not (level or from_c or package in self._available or self._find(package, None)):
+        is_known = package in self._available or package in self.modules
+        if not (level or from_c or is_known or self._find(package, None)):
             raise missing_library(package)
         return builtins.__import__(name, globals, locals, fromlist, level)

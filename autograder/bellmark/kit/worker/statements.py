@@ -5,17 +5,23 @@ import __future__
 import ast
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
-from typing import NamedTuple
 
 from bellmark.kit.worker.syntax import parse
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
+# Calls that fail once their work is done, and the error that they then raise.
+WORK_ONLY_ONCE = {
+    **dict.fromkeys(["copytree", "makedirs", "mkdir", "symlink", "touch"], "FileExistsError"),
+    **dict.fromkeys(["move", "remove", "rename", "rmdir", "rmtree", "unlink"], "FileNotFoundError"),
+}
 
 
-class Statement(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Statement:
     line: int
     code: CodeType
     defines: str  # the function or class, if it is one
@@ -42,6 +48,8 @@ class Statement(NamedTuple):
 def statements_of(source: bytes, path: str) -> list[Statement]:
     """Raises SyntaxError, as importing the file would."""
     module = parse(source, path)
+    if any(word.encode() in source for word in (*WORK_ONLY_ONCE, "open(")):
+        _Repeatable().visit(module)
     flags, statements = 0, []
     for node in one_import_each(module.body):
         code = compile(ast.Module([node], []), path, "exec", flags, dont_inherit=True)
@@ -50,6 +58,30 @@ def statements_of(source: bytes, path: str) -> list[Statement]:
         later = _pyplot_alias(node, module)
         statements.append(Statement(node.lineno, code, defines, _may_be_slow(node), later, node))
     return statements
+
+
+class _Repeatable(ast.NodeTransformer):
+    """A file is imported many times, in a folder that may hold what it made at home.
+
+    So a line such as `os.mkdir("results")` counts as done if it finds its work done.
+    """
+
+    def visit_Try(self, node: ast.Try) -> ast.AST:
+        return node if node.handlers else self.generic_visit(node)  # the student has seen to it
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        match node.value:
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if name in WORK_ONLY_ONCE:
+                error = ast.Name(WORK_ONLY_ONCE[name], ast.Load())
+                guarded = ast.Try([node], [ast.ExceptHandler(error, None, [ast.Pass()])], [], [])
+                return ast.fix_missing_locations(ast.copy_location(guarded, node))
+        return self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        match node:
+            case ast.Call(ast.Name("open"), [_, ast.Constant(str(text)) as mode]):
+                mode.value = text.replace("x", "w")
+        return self.generic_visit(node)
 
 
 def absolute_paths(statements: list[Statement]) -> Iterator[str]:
@@ -80,21 +112,19 @@ def _pyplot_alias(node: ast.stmt, module: ast.Module) -> str:
         or ast.unparse(node) not in spellings
     ):
         return ""
-    run_now = [n for n in module.body if not (isinstance(n, ast.FunctionDef) or _is_main_block(n))]
+    run_now = [n for n in module.body if not (isinstance(n, ast.FunctionDef) or is_main_block(n))]
     names = (inner.id for n in run_now for inner in ast.walk(n) if isinstance(inner, ast.Name))
     return "" if "plt" in names else "plt"
 
 
-def _is_main_block(node: ast.stmt) -> bool:
+def is_main_block(node: ast.stmt) -> bool:
     if not isinstance(node, ast.If) or node.orelse:
         return False
     return ast.unparse(node.test) == "__name__ == '__main__'"
 
 
 def _may_be_slow(node: ast.stmt) -> bool:
-    if isinstance(node, (*DEFINITIONS, *IMPORTS)):
-        return False
-    if _is_main_block(node):
+    if isinstance(node, (*DEFINITIONS, *IMPORTS)) or is_main_block(node):
         return False
     slow = (ast.Call, ast.For, ast.While, ast.comprehension)
     return any(isinstance(inner, slow) for inner in ast.walk(node))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from signal import raise_signal  # by name, since it is replaced while a student's file is imported
 from types import FrameType
 from typing import Any
 
@@ -30,6 +31,7 @@ class Timer:
     started: float = 0
     last_awake: float = 0  # the CPU time when the code was last seen to compute
     idle_ticks: int = 0
+    slept: float = 0  # in all, roughly
     exceeded: str = ""  # empty until it is, and then what to tell the student
 
     def restart(self) -> None:
@@ -43,6 +45,8 @@ class Timer:
         self.idle_ticks += 1
         if now - self.last_awake > AWAKE_SHARE * longest_sleep:
             self.last_awake, self.idle_ticks = now, 0
+        elif self.idle_ticks > 1:  # the first may come just after the start
+            self.slept += TICK
         if now - self.started > self.seconds:
             self.exceeded = (
                 f"Your code used more than {self.seconds:g} s of CPU time, so it was stopped. "
@@ -107,7 +111,7 @@ def _watch() -> None:
         if any(timer.exceeded for timer in _timers):
             _sent.set()
             if sys.platform == "win32":
-                signal.raise_signal(signal.SIGINT)
+                raise_signal(signal.SIGINT)
             else:  # only a signal sent to the main thread wakes it from a sleep
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
 
