@@ -1,5 +1,6 @@
 """What the handout says."""
 
+import re
 import shlex
 import shutil
 import subprocess
@@ -66,10 +67,11 @@ def test_written_questions_are_listed_and_counted(handout):
 def test_the_introduction_gives_this_assignments_own_facts(handout):
     text = " ".join(handout({}, seconds=7.5).introduction.markdown.split())
     for fact in (
-        *("Gradescope", "Python 3.10", "virtual environment", "Start with `rtdp.py`"),
+        *("Gradescope", "Python 3.10", "virtual environment", "will write `rtdp.py`"),
         *("7.5 seconds", "384 MB", "rounding is 1e-9", "`backups.py` and `q_learning.py`"),
     ):
         assert fact in text
+    assert "in order" not in text.partition("## Submit")[0]  # it has only one part
 
 
 def test_earlier_handouts_come_whole_but_for_their_points_tools_and_plots(handout, course):
@@ -81,6 +83,9 @@ def test_earlier_handouts_come_whole_but_for_their_points_tools_and_plots(handou
         assert "carries no points" in chapter.markdown
         assert commands(chapter.markdown) == [f"pytest checks/{chapter.name}"]
         assert figure_names(chapter.markdown) == []
+        assert not re.search(
+            r"left out here|Watch your|Now see|The book's agents", chapter.markdown
+        )
 
 
 def test_a_part_can_replace_the_background_and_earlier_parts_keep_theirs(handout):

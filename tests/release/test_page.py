@@ -49,6 +49,7 @@ def test_every_fault_is_refused_at_once_with_its_part_and_cause():
         "$x^$": "does not convert",
         "$x^{2$": "braces",
     }
+    faults = {"## Twice\n\n## Twice": "rename one of the sections 'Twice'"} | faults
     with pytest.raises(UserError) as refusal:
         build("\n\n".join(["# Sorting", *faults]), figures={"plot.png": png(), "plot.pdf": b""})
     for said, cause in zip(str(refusal.value).split("\n\n"), faults.values(), strict=True):
@@ -97,11 +98,12 @@ def test_maths_is_light_on_a_dark_page(page, forced):
 
 
 def test_on_a_phone_a_wide_table_is_stacked_and_a_wide_plot_says_to_scroll(page):
-    table = "|" + "Heading|" * 8 + "\n|" + "-|" * 8 + "\n|" + "2.25|" * 8
+    table = "|" + "Heading|" * 7 + r"$\delta$|" + "\n|" + "-|" * 8 + "\n|" + "2.25|" * 8
     markdown = f"# Sorting\n\n{table}\n\n![a](figures/a.png)"
     page.set_content(build(markdown, figures={"a.png": png(1600, 600)}))
     before = "e => getComputedStyle(e, '::before').content"
-    assert "Heading" in page.locator("td").last.evaluate(before)
+    assert page.locator("td").first.inner_text() == "Heading: 2.25"
+    assert page.locator("td").last.get_by_role("img", name="delta").is_visible()
     assert page.locator("td").last.bounding_box()["x"] < 300
     assert "Scroll sideways" in page.locator(".figure").evaluate(before)
     assert page.locator("img").bounding_box()["width"] >= 800

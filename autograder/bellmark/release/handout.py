@@ -16,7 +16,6 @@ from bellmark.release.markdown import (
     headings,
     image_path,
     images,
-    plain_text,
 )
 
 POINTS_MARKER = re.compile(r"\s*<!--\s*points\s*-->\s*")
@@ -79,13 +78,14 @@ def read_handout(course: Course, assignment: Assignment, manifest: Manifest) -> 
 
 def assignment_facts(assignment: Assignment, manifest: Manifest) -> dict[str, str]:
     """What a handout can quote as {{name}}, and the students' README as $name."""
-    first = assignment.file.parts[0]
+    first, *others = assignment.file.parts
     public = [check for check in manifest.checks if check.part == first and not check.hidden]
     return {
         "assignment": assignment.name,
         "title": assignment.title,
         "files": _listed(f"{part}.py" for part in assignment.file.parts),
         "first_part": first,
+        "order": f"**Start with `{first}.py`**, and take the parts in order." if others else "",
         "first_check": public[0].number if public else "1.1",
         "earlier": _about_earlier_files(assignment),
         "python": ".".join(map(str, GRADER_PYTHON)),
@@ -171,15 +171,17 @@ def _written_table(questions: Sequence[Written]) -> str:
 
 def _as_appendix(course: Course, markdown: str) -> str:
     """An earlier part's tools and plots do not ship, so its handout must not offer them."""
-    kept = []
+    kept: list[str] = []
+    follows_plot = False
     for block in blocks(markdown):
-        plots = [i for i in images(block) if not is_drawn(course, image_path(i).name)]
+        is_plot = not all(is_drawn(course, image_path(image).name) for image in images(block))
+        is_caption = follows_plot and re.match(r"\*[^* ]", block)
         if any(not command.startswith("pytest") for command in commands(block)):
-            block = "*(A command is left out here, since it belongs to the earlier homework.)*"
-        elif plots:
-            shown = " ".join(escaped(plain_text(plot)) for plot in plots)
-            block = f"*(A plot is left out here. {shown})*"
-        kept.append(block)
+            if kept and kept[-1].endswith(":"):  # the words that lead to it
+                kept.pop()
+        elif not (is_plot or is_caption):
+            kept.append(block)
+        follows_plot = is_plot
     note = "*This part is from earlier homework, and carries no points here.*"
     return _at_marker("\n\n".join(kept), note)
 

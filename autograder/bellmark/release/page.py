@@ -30,6 +30,7 @@ IMAGE_TYPES = {"png": "png", "svg": "svg+xml", "gif": "gif", "jpg": "jpeg", "jpe
 UNBROKEN = re.compile(r'\(?(<svg class="inline".*?</span>|<code>[^<\n]{1,20}</code>)[.,;:?)-]*')
 PHONE_WIDTH = 48  # characters of a table that fit across a phone
 PHONE_PIXELS = 800  # a wider picture's labels would be too small there, so it scrolls
+COLUMN_NAME = '<b class="column">', ": </b>"
 WIDE_FIGURE = r'<span class="figure"><span>\g<0></span></span>'
 
 
@@ -64,6 +65,12 @@ def _section(
         opening.attrs["id"] = f"{chapter.name}-{n}"
         if opening.tag in ("h1", "h2"):
             contents.append((opening.attrs["id"], plain_text(inline)))
+    names = [text for _, text in contents[1:]]
+    with problems.noting(f"In the handout for {chapter.name}: "):
+        if twice := sorted({name for name in names if names.count(name) > 1}):
+            raise UserError(
+                f"rename one of the sections {twice[0]!r}. Hints point to them by name."
+            )
     _prepare_tables(tokens)
     for token in walk(tokens):
         with problems.noting(f"In the handout for {chapter.name}: "):
@@ -95,23 +102,26 @@ def _typeset(token: Token, glyphs: dict[str, str]) -> None:
 
 def _prepare_tables(tokens: Sequence[Token]) -> None:
     """A phone shows each row of a wide table as a list, so each cell carries its column's name."""
-    table, header, widths, column = tokens[0], list[str](), list[int](), 0
+    table, column = tokens[0], 0
+    header, widths, cells = list[Token](), list[int](), list[tuple[Token, Token]]()
     for token, following in pairwise(tokens):
         if token.type == "table_open":
-            table, header, widths = token, [], []
+            table, header, widths, cells = token, [], [], []
         elif token.type == "tr_open":
             column = 0
         elif token.type in ("th_open", "td_open"):
-            text = plain_text(following)
             if token.type == "th_open":
-                header.append(text)
+                header.append(following)
                 widths.append(0)
-            elif text and header[column]:
-                token.attrs["data-column"] = header[column]
-            widths[column] = max([widths[column], *map(len, text.split())])
+            elif following.content and header[column].content:
+                cells.append((header[column], following))
+            widths[column] = max([widths[column], *map(len, plain_text(following).split())])
             column += 1
         elif token.type == "table_close" and sum(widths) + len(widths) > PHONE_WIDTH:
             table.attrs["class"] = "wide"
+            start, end = (Token("html_inline", "", 0, content=tag) for tag in COLUMN_NAME)
+            for name, cell in cells:
+                cell.children = [start, *(name.children or []), end, *(cell.children or [])]
 
 
 def _pixel_width(picture: bytes) -> int:
