@@ -4,7 +4,9 @@
 """
 
 import hashlib
+import os
 import re
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
@@ -135,5 +137,10 @@ def replace_file(path: Path, content: bytes) -> None:
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.draft")
-    draft.write_bytes(content)
+    with draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    if path.exists():
+        shutil.copymode(path, draft)
     draft.replace(path)
