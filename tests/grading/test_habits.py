@@ -94,7 +94,7 @@ def test_experiments_are_skipped_and_a_slow_line_that_a_function_needs_finishes(
 def test_what_grading_refuses_fails_at_home_too(both_places, top, inside, words):
     results, at_home = both_places(top, inside)
     assert results["score"] == FULL - 7
-    assert "Public checks: 8 / 59" in at_home or "SyntaxError" in at_home
+    assert "Public checks: 8 / 59" in at_home
     assert words in " ".join(results["output"].split())
     assert words in " ".join(at_home.split())
 

@@ -1,15 +1,21 @@
 """A student's top-level code, imported over and over in this process."""
 
 import importlib
+import math
 import os
 import sys
 import time
 
+import numpy as np
 import pytest
 
+from bellmark.course import bundled_course
+from bellmark.kit.worker.grader_names import VERSIONS
 from bellmark.kit.worker.importer import Importer, Setup
 from bellmark.kit.worker.needs import effects_of
+from bellmark.kit.worker.newer_names import as_in_grading
 from bellmark.kit.worker.statements import statements_of
+from bellmark.kit.worker.syntax import GRADER_PYTHON
 from bellmark.release.sources import write_files
 
 WORK = """import os, signal, sys, time
@@ -215,3 +221,49 @@ def test_a_module_that_is_left_out_holds_only_its_sound_versions(importing, tmp_
     assert module.graded() == 2
     assert not hasattr(module, "work")
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.fixture
+def newer(monkeypatch):
+    """Names that the grader lacks, on whichever Python runs the tests."""
+    for module in math, np.linalg:
+        monkeypatch.setattr(module, "sumprod", max, raising=False)
+    as_in_grading.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("import math as m; m.sumprod", "math.sumprod"),
+        ("from math import sqrt, sumprod", "math.sumprod"),
+        ("import numpy as np; np.linalg.sumprod", "numpy.linalg.sumprod"),
+        ("from numpy import linalg; linalg.sumprod", "numpy.linalg.sumprod"),
+        ("import numpy.linalg as la; la.sumprod", "numpy.linalg.sumprod"),
+    ],
+)
+def test_a_name_that_grading_lacks_fails_at_home(importing, newer, line, name):
+    afresh = importing(line)
+    afresh()
+    assert f"Grading has no {name}, as it runs Python 3.10" in afresh.skipped["answer.py, line 6"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "import math\nf = getattr(math, 'sumprod', min)",
+        "try: from math import sumprod as f\nexcept ImportError: f = min",
+        "sumprod = min\nfrom math import *\nf = sumprod if sqrt(1) else 0",
+        "import math\nf = math.sumprod if sys.version_info >= (3, 11) else min",
+        "import math\nmath.sumprod = min\nf = math.sumprod",
+        "try: f = ExceptionGroup\nexcept NameError: f = min",
+    ],
+)
+def test_code_with_a_fallback_takes_it_at_home_as_in_grading(importing, newer, lines):
+    assert importing(lines)().f is min
+
+
+def test_the_table_of_names_is_for_the_versions_that_grading_installs():
+    python = "{}.{}".format(*GRADER_PYTHON)
+    pins = bundled_course().text("assignments/grader-requirements.txt")
+    oldest_numpy = pins.partition("\nnumpy==")[2].split()[0].rpartition(".")[0]
+    assert f"Python {python} and NumPy {oldest_numpy}" == VERSIONS

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from bellmark.kit.worker.errors import SKIPPED, first_cause, one_line, students_file
 from bellmark.kit.worker.module_names import STANDARD, hide_other_libraries, is_taken
 from bellmark.kit.worker.needs import Effects, effects_of
+from bellmark.kit.worker.newer_names import as_in_grading, is_newer, lacking
 from bellmark.kit.worker.refusals import Refusals, missing_library
 from bellmark.kit.worker.sound import sound_version
 from bellmark.kit.worker.statements import Statement, absolute_paths, statements_of
@@ -59,7 +60,11 @@ class Importer:
         self._available = {*STANDARD, *setup.support, *setup.libraries}
         self._budget = Budget(setup.seconds)
         self._cwd, self._path = os.getcwd(), list(sys.path)
-        self._builtins = vars(builtins) | {"__import__": self._import}
+        self._builtins = {
+            name: value
+            for name, value in (vars(builtins) | {"__import__": self._import}).items()
+            if not (setup.at_home and is_newer("builtins", name))
+        }
         self._statements: dict[str, list[Statement]] = {}
         self._effects: dict[Statement, Effects] = {}
         self._tried: set[Statement] = set()
@@ -212,4 +217,10 @@ class Importer:
         is_known = package in self._available or package in self.modules
         if not (level or from_c or is_known or self._find(package, None)):
             raise missing_library(package)
-        return builtins.__import__(name, globals, locals, fromlist, level)
+        module = builtins.__import__(name, globals, locals, fromlist, level)
+        if from_c or not self.setup.at_home or self.is_students(getattr(module, "__file__", None)):
+            return module
+        for wanted in fromlist or ():
+            if is_newer(name, wanted) and hasattr(module, wanted):
+                raise ImportError(lacking(name, wanted))
+        return as_in_grading(module)
