@@ -1,7 +1,10 @@
 import json
+import zipfile
 
+import openpyxl
 import pytest
 import xlsxwriter
+import xlwt
 
 from bellmark.errors import UserError
 from bellmark.kit.judging.manifest import Written
@@ -67,6 +70,161 @@ def test_a_file_as_staff_save_it(desk, export, content):
     }
 
 
+@pytest.mark.parametrize(
+    ("heading", "cell", "days"),
+    [
+        ("Lateness (hours)", "5", "1"),
+        ("Hours late", "25 h", "2"),
+        ("late (min)", "1445", "1"),
+        ("Lateness (H:M:S)", "49:00:00", "3"),
+        ("Lateness (H:M:S)", "00:09:59", ""),
+        ("Lateness (days)", "0.001", "1"),
+    ],
+)
+def test_lateness_is_read_in_its_unit(desk, export, heading, cell, days):
+    desk.assign(Late(percent_per_day=10, grace_minutes=10))
+    rows = adjusted(desk, export, f"id,{heading}\n8,{cell}")
+    assert [row["days_late"] for row in rows if row["id"] == "8"] == [days]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "First Name,Last Name,SID,Email,Total Score,Max Points,Status,Lateness (H:M:S),"
+        "1: Autograder (100.0 pts),2: q1 (10.0 pts)\n"
+        "Student,B,8,b@example.edu,107.5,110.0,Graded,00:00:00,100.0,7.5\n"
+        "Did not,Submit,99,d@example.edu,,110.0,Missing,00:00:00\n",
+        "Student,ID,SIS User ID,SIS Login ID,Section,q1 (551),Current Score\n"
+        ",,,,,Manual Posting,\n    Points Possible,,,,,10.00,(read only)\n"
+        '"B, Student",1102,8,b,A,7.50,75\n"Student, Test",1199,,abc,A,,\n',
+        "Username,Student ID,q1 [Total Pts: 10 Score] |551\nb,8,7.50\n",
+        "OrgDefinedId,q1 Points Grade <Numeric MaxPoints:10>,End-of-Line Indicator\n#8,7.5,#\n",
+    ],
+)
+def test_marks_as_other_systems_export_them(desk, export, content):
+    assert scores(adjusted(desk, export, content))["8"] == "107.5"
+
+
+@pytest.mark.parametrize("rows", ["Sum,Student,7\nTotal,,7", "Sum,Student,7\nSum,,7"])
+def test_a_student_called_sum_is_not_a_row_of_totals(desk, rows):
+    desk.assign(written=[QUESTION])
+    export = desk.folder({"Student Sum/rtdp.py": "right", "Mean/rtdp.py": "right"})
+    graded = adjusted(desk, export, f"Last name,First name,q1\n{rows}\nMean,,3")
+    assert [row["score"] for row in graded] == ["103", "107"]
+
+
+@pytest.mark.parametrize(
+    "heading", ["q1 comment", "Q1 (feedback)", "Comment on Q1", "Comments", "reason"]
+)
+def test_a_comment_on_a_mark_reaches_the_page(desk, export, heading):
+    rows = adjusted(desk, export, f"id,q1,{heading}\n8,7,Why <b>this</b> bound?")
+    assert "Why &lt;b&gt;this&lt;/b&gt; bound?" in desk.text("feedback/Student_B_8.html")
+    assert adjusted(desk, export, (desk.out / "grades.csv").read_bytes()) == rows
+
+
+def test_a_comment_must_say_which_of_several_questions_it_is_on(desk, export):
+    desk.assign(written=[QUESTION, Written("q2", "Another", 5, [])])
+    for heading in ("comments", "reason"):
+        with pytest.raises(UserError, match=r"comment q1|q1 comment"):
+            adjusted(desk, export, f"id,q1,q2,{heading}\n8,1,2,Good")
+    assert scores(adjusted(desk, export, "id,q1,q1 comment\n8,1,Good"))["8"] == "101"
+
+
+def workbook(path, value, number_format="General", *, hidden=False, struck=False, merged=False):
+    """Student 8's correction is `value`. If it is merged, it covers student 9's cell too."""
+    rows = [["id", "reason", "correction"], [8, "x", value], [9, "x"]]
+    if path.suffix == ".xls":
+        book = xlwt.Workbook()
+        sheet = book.add_sheet("marks", cell_overwrite_ok=True)
+        for number, row in enumerate(rows):
+            for column, cell in enumerate(row):
+                sheet.write(number, column, cell)
+        style = xlwt.easyxf(f"font: struck_out {struck}", num_format_str=number_format)
+        sheet.write_merge(1, 1 + merged, 2, 2, value, style)
+        sheet.row(1).hidden = hidden
+    else:
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.active["C2"].number_format = number_format
+        book.active["C2"].font = openpyxl.styles.Font(strike=struck)
+        book.active.row_dimensions[2].hidden = hidden
+        book.active.merge_cells(f"C2:C{2 + merged}")
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.xls"])
+@pytest.mark.parametrize(
+    ("value", "number_format", "looks", "message"),
+    [
+        (0.8, "0%", {}, "Row 2 has a cell under 'correction' that holds 0.8"),
+        (7.5, "0", {}, "holds 7.5"),
+        (0.8, "# ?/10", {}, "holds 0.8"),
+        (2, '"-"0', {}, "holds 2"),
+        (-2, "0;[Red]0", {}, "holds -2"),
+        (2000, "0,", {}, "holds 2000"),
+        (2, ";;;", {}, "holds 2"),
+        (45879, "m/d", {}, "Row 2"),
+        (2, "General", {"hidden": True}, "hidden"),
+        (2, "General", {"struck": True}, "struck through"),
+        (2, "General", {"merged": True}, "Row 3 .* merged"),
+    ],
+)
+def test_a_cell_that_does_not_show_what_it_holds(
+    desk, export, name, value, number_format, looks, message
+):
+    with pytest.raises(UserError, match=message):
+        desk.grade(export, adjust=workbook(desk.home / name, value, number_format, **looks))
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "number_format", "score"),
+    [
+        ("a.xlsx", -2.5, "#,##0.00_);[Red](#,##0.00)", "97.5"),
+        ("a.xlsx", 22 / 3, "0.00", "107.3333"),
+        ("a.xls", 2, "+0;-0", "102"),
+    ],
+)
+def test_a_format_that_shows_the_number(desk, export, name, value, number_format, score):
+    path = workbook(desk.home / name, value, number_format)
+    assert scores(desk.grade(export, adjust=path))["8"] == score
+
+
+def test_a_formula_that_was_never_calculated(desk, export):
+    with xlsxwriter.Workbook(desk.home / "zero.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["id", "correction", "reason"])
+        sheet.write_row("A2", [8, "=1+1", "x"])
+    for path in (desk.home / "zero.xlsx", workbook(desk.home / "empty.xlsx", "=1+1")):
+        with pytest.raises(UserError, match="formula with no saved value"):
+            desk.grade(export, adjust=path)
+
+
+def test_an_ods_file(desk, export):
+    def graded(cell):
+        def row(*texts):
+            return "".join(f"<table-cell><p>{text}</p></table-cell>" for text in texts)
+
+        gap = '<table-cell number-columns-repeated="3"/>'
+        rows = [row("id") + gap + row("q1"), row(8) + gap + cell]
+        body = "".join(f"<table-row>{one}</table-row>" for one in rows)
+        body += f'<table-row number-rows-repeated="1048574">{gap}</table-row>'
+        with zipfile.ZipFile(desk.home / "a.ods", "w") as archive:
+            sheet = f'<spreadsheet><table name="a">{body}</table></spreadsheet>'
+            archive.writestr("content.xml", f"<document-content>{sheet}</document-content>")
+        return scores(desk.grade(export, adjust=desk.home / "a.ods"))["8"]
+
+    assert graded('<table-cell value-type="float" value="7.5"><p>7,50</p></table-cell>') == "107.5"
+    for cell in [
+        '<table-cell value-type="percentage" value="0.8"><p>80%</p></table-cell>',
+        '<table-cell value-type="float" value="7.5"><p>8</p></table-cell>',
+        '<table-cell formula="of:=1+1"/>',
+    ]:
+        with pytest.raises(UserError, match="Row 2 has a cell under 'q1'"):
+            graded(cell)
+
+
 def test_a_workbook_with_a_sheet_for_each_assignment(desk, export):
     with xlsxwriter.Workbook(desk.home / "a.xlsx") as book:
         for name, mark in [("hw0", 1), ("HW 1", 7.5)]:
@@ -103,6 +261,25 @@ def test_a_formula_that_failed_is_not_an_empty_cell(desk, export):
         ("id,excused\n8,maybe", "Write yes"),
         ("id,q1,corection\n8,1,2", "'corection'"),
         ("id,q1,Q1\n8,1,2", "two columns"),
+        ("id,correction,adjustment\n8,1,2", "two columns"),
+        ("id,Q1 (out of 5)\n8,5", r"'Q1 \(out of 5\)', but that column must be out of 10"),
+        ("id,Q1 /5\n8,5", "out of 10"),
+        ("id,Q1 %\n8,5", "out of 10"),
+        ("id,2: q1 (5.0 pts)\n8,5", "out of 10"),
+        ("id,Q1 (deducted)\n8,5", "out of 10"),
+        ("id,q1\nOut of,5\n8,5", "q1 out of 5, not 10"),
+        ("Student,ID,Section,q1 (55)\nPoints Possible,,,5\nStudent B,8,,5", "out of 10"),
+        ("id,correction (%),reason\n8,5,x", "must be in points"),
+        ("id,Lateness (weeks)\n8,1", "days, hours or minutes"),
+        ("id,Lateness (H:M:S)\n8,5", "Write it as H:M:S"),
+        ("id,Lateness (hours)\n8,2 days", "plain number"),
+        ("id,q1,Late penalty\n8,1,10", "'Late penalty'"),
+        ("id,q1 percent,excused\n8,10,", "'q1 percent'"),
+        ("id,q1\n8,2 days", "plain number"),
+        ("id,correction,reason\n8,2\u00b2,x", "plain number"),
+        ("id,q1\n8,80%", "plain number"),
+        ('id,q1,q1 comment\n8,1,"Good\n9,2,Fine', "Row 2 .* Check its quotes"),
+        ("last name,first name,q1\nSum,Student,1", "matches nobody"),
         ("id,points\n8,1", "no row of headings"),
         ("name,q1\nÉtudiante A,1".encode("cp1252"), "CSV UTF-8"),
         (b"PK\x03\x04 cut off", "cannot be read as a workbook"),

@@ -6,7 +6,6 @@ import pytest
 
 from bellmark.classroom import unpack
 from bellmark.errors import UserError
-from tests.classroom.stand_in import STUB
 
 METADATA = """\
 ---
@@ -55,9 +54,7 @@ def test_a_gradescope_export(desk, pack):
 
 def test_a_canvas_download(desk, pack):
     files = {
-        "student_a_1101_9001_rtdp.py": "wrong:3",
         "student_a_1101_10002_rtdp-1.py": "wrong:1",
-        "student_a_1101_9003_rtdp-2.py": "wrong:2",
         "student_a_1101_9004_notes.pdf": "%PDF-",
         "student_a_LATE_1102_9005_hw1.zip": desk.zip({"rtdp.py": "right"}, "b.zip").read_bytes(),
         "学生2_1103_9006_rtdp.py": "fault",
@@ -74,7 +71,7 @@ def test_a_canvas_download(desk, pack):
         ("studentd", "1104", "0"),
     ]  # an empty cell for the student with no score would erase their grade
     report = (desk.out / "report.html").read_text(encoding="utf-8")
-    for said in ("Canvas marks it late", "later upload: rtdp.py, rtdp-2.py", "roster.csv"):
+    for said in ("Canvas marks it late", "roster.csv"):
         assert said in report
 
 
@@ -83,32 +80,26 @@ def notebook(source):
     return json.dumps({"cells": [cell]})
 
 
-@pytest.mark.parametrize("older", ["rtdp.py", "hw1-submission.zip", "hw1.ipynb"])
-@pytest.mark.parametrize("later", ["rtdp-1.py", "hw1-submission (1).zip", "hw1 (2).ipynb"])
-def test_the_latest_canvas_upload_wins_whatever_its_form(desk, older, later):
-    def upload(name, source):
-        if name.endswith(".zip"):
-            return desk.zip({"hw1/rtdp.py": source}).read_bytes()
-        return notebook(source) if name.endswith(".ipynb") else source
-
-    files = {f"a_101_9001_{older}": upload(older, "wrong:3")}
-    desk.grade(desk.folder(files | {f"a_101_9002_{later}": upload(later, "wrong:1")}))
-    assert desk.scores() == {"a": ("90", "graded")}
-    assert f"by a later upload: {older}." in desk.text("report.html")
+@pytest.mark.parametrize("ids", [(9001, 9002), (9002, 9001)])
+@pytest.mark.parametrize("packed", ["hw1-submission.zip", "hw1.ipynb"])
+def test_a_student_s_canvas_files_are_one_upload_in_any_order(desk, ids, packed):
+    old = desk.zip({"hw1/rtdp.py": "wrong:3"}).read_bytes()
+    files = {f"a_101_{ids[0]}_{packed}": old if packed.endswith("zip") else notebook("wrong:3")}
+    desk.grade(desk.folder(files | {f"a_101_{ids[1]}_rtdp-1.py": "right"}))
+    assert desk.scores() == {"a": ("100", "graded")}
 
 
-def test_a_later_canvas_upload_replaces_only_the_work_that_it_holds(desk):
-    first = {"rtdp.py": "right\nimport aid", "aid.py": "old", "backups.py": "old"}
-    second = {"rtdp.py": STUB, "backups.py": "new\nimport aid", "aid.py": "new"}
-    files = {
-        "a_101_9001_one.zip": desk.zip(first).read_bytes(),
-        "a_101_9002_two.zip": desk.zip(second).read_bytes(),
-        "a_101_9003_three.zip": "cut off",
-    }
-    desk.grade(desk.folder(files))
-    sources = {path.name: path.read_text()[:3] for path in desk.out.glob("sources/a_101/*")}
-    assert sources == {"rtdp.py": "rig", "backups.py": "new", "aid.py": "new"}
-    assert "No work was found in three.zip." in desk.text("report.html")
+def test_canvas_lists_a_group_s_file_under_each_member(desk):
+    work = desk.zip({"rtdp.py": "wrong:1"}).read_bytes()
+    rows = desk.grade(desk.zip({"a_101_9001_hw1.zip": work, "b_LATE_102_9001_hw1.zip": work}))
+    assert [(row["id"], row["late"]) for row in rows] == [("101", ""), ("102", "yes")]
+    assert [row["Homework 1"] for row in desk.table("canvas.csv")] == ["100", "90", "90"]
+
+
+def test_different_files_with_one_number_are_not_canvas_s(desk):
+    work = {name: desk.zip({"rtdp.py": name}).read_bytes() for name in ("a_101", "b_102")}
+    desk.grade(desk.folder({f"{name}_2027_hw1.zip": data for name, data in work.items()}))
+    assert list(desk.scores()) == ["a_101_2027_hw1", "b_102_2027_hw1"]
 
 
 def test_names_that_canvas_cannot_have_written_are_not_merged(desk):

@@ -1,6 +1,6 @@
 import codecs
 
-from python_calamine import CalamineWorkbook
+import openpyxl
 
 from tests.classroom.stand_in import STUB
 
@@ -15,9 +15,9 @@ def test_names_stay_text_in_a_spreadsheet(desk):
 
 def test_the_workbook_keeps_ids_as_text_and_scores_as_numbers(desk):
     desk.grade(desk.gradescope(("=1+1", "wrong:1", {"sid": "007"})))
-    book = CalamineWorkbook.from_path(desk.out / "grades.xlsx")
-    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
-    assert rows[1][:4] == ["=1+1", "007", "", 90]
+    cells = openpyxl.load_workbook(desk.out / "grades.xlsx").active[2][:4]
+    assert [cell.value for cell in cells] == ["=1+1", "007", None, 90]
+    assert cells[0].data_type == "s"
 
 
 def test_sources_hold_each_submission_s_own_code_under_the_usual_names(desk):

@@ -1,67 +1,70 @@
 """The --adjust file: marks for written questions, corrections and lateness, a row per student."""
 
-import difflib
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
 from pathlib import Path
 
-from bellmark.classroom.records import Adjustment, Grade, points
-from bellmark.classroom.roster import Roster, squeezed
-from bellmark.classroom.sheets import Table, read_tables
+from bellmark.classroom import headings
+from bellmark.classroom.headings import UNITS, WHAT, WHO
+from bellmark.classroom.records import Adjustment, points
+from bellmark.classroom.roster import Nobody, Roster, squeezed
+from bellmark.classroom.sheets import Table, plain, read_tables
 from bellmark.errors import UserError
-from bellmark.kit.judging.manifest import Manifest, Written
+from bellmark.kit.judging.manifest import Manifest
 
-# The headings that each column may have.
-_WHO = {
-    "id": ["id", "sid", "student id", "student number", "user id", "canvas id"],
-    "email": ["email", "email address", "student email"],
-    "name": ["name", "student", "student name", "full name"],
-    "first name": ["first name", "given name"],
-    "last name": ["last name", "family name", "surname"],
-}
-_WHAT = {
-    "correction": ["correction", "corrections", "adjustment", "adjust"],
-    "reason": ["reason", "correction reason", "reason for correction", "adjustment reason"],
-    "days late": ["days late", "late days", "days late or excused", "lateness", "late"],
-    "excused": ["excused", "late excused"],
-}
 _YES = {"yes", "y", "true", "x", "1", "excused", "ex"}
 _NO = {"no", "n", "false", "0"}
 _BLANK = {"", "-", "\u2013", "\u2014", "n/a", "na"}
-_NOT_STUDENTS = {"total", "totals", "sum", "average", "mean", "median", "pointspossible"}
-_NUMBER = re.compile(
-    r"([-+]?) ?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]\d\d)?) ?"
-    r"(?:/ ?(\d+(?:[.,]\d+)?)|pts?|points?|days?)?"
+_MAXIMUM = re.compile(r"pointspossible|max(imum)?(points)?|outof")
+_NOT_STUDENT = re.compile(
+    rf"totals?|sum|average|mean|median|manualposting.*|muted|{_MAXIMUM.pattern}"
 )
+_POINTS = "pts?|points?"
+_MINUTES_IN = {"days": 24 * 60, "hours": 60, "minutes": 1}
 
 
-def read_adjustments(path: Path, manifest: Manifest, grades: Sequence[Grade]) -> list[str]:
-    """Gives each grade its adjustment, or reports every bad row. Returns lines for the summary."""
-    written = {f"written {question.name}": question for question in manifest.written}
-    headings = _WHO | _WHAT | {key: _headings(question) for key, question in written.items()}
-    table = _table(path, manifest, headings)
-    columns = _columns(table.header, headings)
-    unused = [text for i, text in enumerate(table.header) if text and i not in columns.values()]
-    _refuse_near_misses(path, unused, columns, headings)
-    roster = Roster(grades)
+def read_adjustments(path: Path, manifest: Manifest, roster: Roster, grace: int) -> list[str]:
+    """Gives each grade its adjustment, or reports every bad row. Returns lines for the summary.
+
+    `grace` is the late policy's, in minutes.
+    """
+    table = _table(path, manifest)
+    try:
+        columns, unused = headings.find_columns(table, manifest)
+    except ValueError as error:
+        raise UserError(f"{path} has {error}") from None
+    what = {key: found[0] for key, found in columns.items() if key not in WHO}
+    unit = headings.lateness_unit(table.header[what["days late"]] if "days late" in what else "")
     seen: dict[str, int] = {}
     errors = []
-    for number, row in table.rows.items():
-        cells = {key: row[index] if index < len(row) else "" for key, index in columns.items()}
-        who = {key: cells.pop(key) for key in _WHO if key in cells}
-        filled = {key: text for key, text in cells.items() if text.casefold() not in _BLANK}
-        is_total = squeezed(next(filter(None, row), "")) in _NOT_STUDENTS
-        if not filled or is_total or row == table.header:
+    for number, raw in table.rows.items():
+        row = list(map(plain, raw))
+        who = {key: [row[index] for index in columns.get(key, []) if row[index]] for key in WHO}
+        name = " ".join(who["name"][:1] or who["first name"][:1] + who["last name"][:1])
+        ids = who["id"] + who["email"]
+        cells = {key: row[i] for key, i in what.items() if row[i].casefold() not in _BLANK}
+        doubts = [index for index in what.values() if (number, index) in table.doubts]
+        if raw[: len(table.header)] == table.header or not (cells or doubts):
             continue
         try:
             if any(row[len(table.header) :]):
                 raise ValueError("has more cells than the header. Is a comma outside quotes?")
-            grade = roster.find(who)
+            label = squeezed("".join([name, *ids]) or next(filter(None, row), ""))
+            if _NOT_STUDENT.fullmatch(label) and not _is_student(roster, name, ids):
+                if _MAXIMUM.fullmatch(label):
+                    _require_same_points(cells, manifest)
+                continue
+            if doubts:
+                heading, why = plain(table.header[doubts[0]]), table.doubts[number, doubts[0]]
+                raise ValueError(f"has a cell under {heading!r} that {why}.")
+            adjustment = _adjustment(cells, manifest, unit, grace)
+            if adjustment == Adjustment():
+                continue
+            grade = roster.find(name, ids)
             if (first := seen.setdefault(grade.folder, number)) != number:
                 raise ValueError(f"is about {grade.student.name}, as row {first} is. Merge them.")
-            grade.adjustment = _adjustment(filled, written)
+            grade.adjustment = adjustment
         except ValueError as error:
             errors.append(f"Row {number} {error}")
     if errors:
@@ -70,19 +73,16 @@ def read_adjustments(path: Path, manifest: Manifest, grades: Sequence[Grade]) ->
     return lines + [f"Its columns that are not used: {', '.join(unused)}."] * bool(unused)
 
 
-def _headings(question: Written) -> list[str]:
-    name, title = question.name, question.title
-    return [name, f"written {name}", f"{name} {title}", *filter(squeezed, [title])]
+def _table(path: Path, manifest: Manifest) -> Table:
+    known = headings.spellings(manifest)
 
-
-def _table(path: Path, manifest: Manifest, headings: dict[str, list[str]]) -> Table:
     def is_header(row: list[str]) -> bool:
-        found = _columns(row, headings).keys()
-        return bool(found & _WHO.keys() and found - _WHO.keys())
+        found = {headings.column_of(cell, known) for cell in row} - {""}
+        return bool(found & WHO.keys() and found - WHO.keys())
 
     tables = read_tables(path, is_header)
     if not tables:
-        wanted = [*(question.name for question in manifest.written), *_WHAT]
+        wanted = [*(question.name for question in manifest.written), *WHAT]
         raise UserError(
             f"{path} has no row of headings. It needs a column headed id, email or name, and at "
             f"least one of these: {', '.join(wanted)}."
@@ -93,51 +93,37 @@ def _table(path: Path, manifest: Manifest, headings: dict[str, list[str]]) -> Ta
             f"{path} has several sheets of adjustments ({', '.join(tables)}). "
             f"Name the one to use {manifest.assignment}."
         )
-    table = tables[(own or list(tables))[0]]
-    plain = list(map(_plain, table.header))
-    for index in _columns(table.header, headings).values():
-        if plain.count(plain[index]) > 1:
-            raise UserError(f"{path} has two columns headed {table.header[index]!r}. Keep one.")
-    return table
+    return tables[(own or list(tables))[0]]
 
 
-def _columns(header: list[str], headings: dict[str, list[str]]) -> dict[str, int]:
-    """The position of each column that is there, going by the first of its headings that is."""
-    plain = list(map(_plain, header))
-    columns = {}
-    for key, spellings in headings.items():
-        if found := [text for text in map(_plain, spellings) if text and text in plain]:
-            columns[key] = plain.index(found[0])
-    return columns
+def _is_student(roster: Roster, name: str, ids: list[str]) -> bool:
+    try:
+        return bool(roster.find(name, ids))
+    except Nobody:
+        return False
 
 
-def _plain(heading: str) -> str:
-    """Equal for "q1", "Q1 (10 pts)", "Q1 /10" and "q1_points"."""
-    bare = re.sub(r"\(.*\)|\[.*\]|(?:/|out of) ?\d.*", "", heading.casefold())
-    return re.sub(r"(?<=.)(?:points|pts|marks?|score)$", "", squeezed(bare))
+def _require_same_points(cells: dict[str, str], manifest: Manifest) -> None:
+    for question in manifest.written:
+        said = cells.get(f"mark {question.name}")
+        if said and _number(said, question.name) != question.points:
+            raise ValueError(f"has {question.name} out of {said}, not {points(question.points)}.")
 
 
-def _refuse_near_misses(
-    path: Path, unused: list[str], columns: dict[str, int], headings: dict[str, list[str]]
-) -> None:
-    absent = {_plain(text): text for key in headings.keys() - columns for text in headings[key]}
-    for text in unused:
-        if close := difflib.get_close_matches(_plain(text), absent, n=1, cutoff=0.85):
-            raise UserError(
-                f"{path} has a column headed {text!r}. If it is {absent[close[0]]!r}, call it "
-                "that. If not, give it a heading that is less alike."
+def _adjustment(cells: dict[str, str], manifest: Manifest, unit: str, grace: int) -> Adjustment:
+    marks, comments = {}, {}
+    for question in manifest.written:
+        name, most = question.name, points(question.points)
+        if comment := cells.get(f"comment {name}"):
+            comments[name] = comment
+        if mark := cells.get(f"mark {name}"):
+            marks[name] = _number(
+                mark, name, rf"{_POINTS}|/ ?{most.replace('.', '[.,]')}(?:[.,]0+)?"
             )
-
-
-def _adjustment(cells: dict[str, str], written: dict[str, Written]) -> Adjustment:
-    marks = {}
-    for key, question in written.items():
-        if key in cells:
-            marks[question.name] = _number(cells[key], question.name, question.points)
-            if not 0 <= marks[question.name] <= question.points:
+            if not 0 <= marks[name] <= question.points:
                 raise ValueError(
-                    f"gives {cells[key]} for {question.name}, which is out of "
-                    f"{points(question.points)}. Give extra credit as a correction."
+                    f"gives {mark} for {name}, which is out of {most}. Give extra credit as a "
+                    "correction."
                 )
     correction = _number(cells.get("correction", "0"), "the correction")
     if correction and "reason" not in cells:
@@ -149,17 +135,38 @@ def _adjustment(cells: dict[str, str], written: dict[str, Written]) -> Adjustmen
     if cells.get("days late", "").casefold() in ("excused", "ex"):
         excused = "yes"
     elif "days late" in cells:
-        days = math.ceil(_number(cells["days late"], "days late"))  # a day begun counts in full
-        if not 0 <= days <= 1000:
-            raise ValueError(f"has {cells['days late']} for days late. Give from 0 to 1,000.")
-    return Adjustment(marks, correction, cells.get("reason", ""), days, excused in _YES)
+        days = _days_late(cells["days late"], unit, grace)
+    if "reason" in cells and marks and not (correction or comments or days or excused in _YES):
+        if len(marks) > 1:
+            raise ValueError(
+                f"has a reason and no correction. Put it under '{min(marks)} comment'."
+            )
+        comments = dict.fromkeys(marks, cells["reason"])  # it can only be about the mark
+    return Adjustment(marks, correction, cells.get("reason", ""), days, excused in _YES, comments)
 
 
-def _number(text: str, column: str, out_of: float | None = None) -> float:
-    """Takes 2.5, 2,5, +2, (2) as accountants write -2, 8/10 and "2 days"."""
-    plain = unicodedata.normalize("NFKC", text).casefold()
-    plain = re.sub(r"^\((.*)\)$|^[\u2212\u2013]", lambda found: f"-{found[1] or ''}", plain)
-    match = _NUMBER.fullmatch(plain)
-    if not match or len(plain) > 20 or (match[3] and float(match[3].replace(",", ".")) != out_of):
+def _days_late(text: str, unit: str, grace: int) -> int | None:
+    """Days are staff's decision. A measured time gets the grace period, and says nothing if 0."""
+    if clock := re.fullmatch(r"(\d{1,6}):(\d\d):(\d\d)", text):
+        minutes = int(clock[1]) * 60 + int(clock[2]) + int(clock[3]) / 60
+    elif unit in UNITS:
+        minutes = _number(text, f"{unit} late", UNITS[unit]) * _MINUTES_IN[unit]
+    else:
+        raise ValueError(f"has {text!r} for lateness. Write it as {unit}, like its heading.")
+    if not 0 <= minutes <= 1000 * _MINUTES_IN["days"]:
+        raise ValueError(f"has {text} for {unit} late. Give from 0 to 1,000 days.")
+    if unit == "days" and not clock:
+        return math.ceil(minutes / _MINUTES_IN["days"])  # a day begun counts in full
+    return math.ceil((minutes - grace) / _MINUTES_IN["days"]) if minutes > grace else None
+
+
+def _number(text: str, column: str, units: str = _POINTS) -> float:
+    """Takes 2.5, 2,5, +2, and (2) as accountants write -2. `units` is a pattern."""
+    text_read = unicodedata.normalize("NFKC", text).casefold()
+    signed = re.sub(r"^\((.*)\)$|^[\u2212\u2013]", lambda found: f"-{found[1] or ''}", text_read)
+    number = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]\d\d)?"
+    match = re.fullmatch(rf"([-+]?) ?({number}) ?(?:{units})?", signed)
+    # NFKC turns 2² into 22.
+    if not match or len(signed) > 20 or any(c.isnumeric() and not c.isdecimal() for c in text):
         raise ValueError(f"has {text!r} for {column}. Write a plain number.")
     return float(match[1] + match[2].replace(",", "."))

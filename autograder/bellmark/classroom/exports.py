@@ -7,19 +7,21 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from bellmark.classroom import canvas, gradescope
+from bellmark.classroom import gradescope
+from bellmark.classroom.layouts import CANVAS as CANVAS
+from bellmark.classroom.layouts import Upload, read_download, why_not_canvas
 from bellmark.classroom.out_folder import PRIVATE
 from bellmark.classroom.records import Person, Submission, one_line
 from bellmark.classroom.unpack import is_package
 from bellmark.errors import UserError
 from bellmark.intake.files import Unreadable, reading
-from bellmark.intake.names import key
+from bellmark.intake.names import is_zip, key, unmarked
 from bellmark.intake.tree import Node, children, is_folder, open_file, open_zip
 
-GRADESCOPE, CANVAS, FOLDERS = "Gradescope export", "Canvas download", "Folder of submissions"
+GRADESCOPE, FOLDERS = "Gradescope export", "Folder of submissions"
 ADVICE = (
-    "Give a Gradescope export, a Canvas download, or a folder with one folder or zip for each "
-    "student. For one submission, use `bellmark grade`."
+    "Give a Gradescope export, a download from Canvas, Moodle, Blackboard or Brightspace, or a "
+    "folder with one folder or zip for each student. For one submission, use `bellmark grade`."
 )
 _DEEPEST = 6  # how many enclosing folders are looked through
 
@@ -76,8 +78,8 @@ def _recognise(
     for _ in range(_DEEPEST):
         if gradescope.METADATA_FILE in level:
             return _from_gradescope(level)
-        if uploads := _canvas_uploads(level):
-            return _from_canvas(level, uploads)
+        if download := _from_download(level):
+            return download
         packages = {name: node for name, node in level.items() if is_package(name, node)}
         if not packages or _is_one_submission(level, wanted):
             break
@@ -143,6 +145,8 @@ def _from_gradescope(level: dict[str, Node]) -> Export:
     submissions = []
     for name in sorted(folders | listed.keys()):
         submission = Submission(name, level.get(name), [])
+        if name not in level:
+            submission.notes.append(f"The export lists {name} but does not hold it. Export again.")
         if entry := listed.get(name):
             submission.students = entry.students
             submission.export_score, submission.export_note = entry.score, entry.score_note
@@ -160,31 +164,53 @@ def _from_gradescope(level: dict[str, Node]) -> Export:
     return _with_additions(GRADESCOPE, submissions, rest)
 
 
-def _canvas_uploads(level: dict[str, Node]) -> dict[str, canvas.Upload]:
-    """Empty unless this is a Canvas download."""
-    uploads = canvas.read_names(level)
-    others = [name for name in level.keys() - uploads.keys() if is_package(name, level[name])]
-    if len(uploads) <= len(others):
-        return {}
-    if reason := canvas.contradiction(uploads):  # as in a_2024_01_hw1.zip and b_2024_01_hw1.zip
+def _from_download(level: dict[str, Node]) -> Export | None:
+    """None unless an LMS wrote these names."""
+    kind, uploads = read_download(level)
+    rest = {name: node for name, node in level.items() if name not in uploads}
+    if len(uploads) <= sum(is_package(*entry) for entry in rest.items()):
+        return None
+    if kind == CANVAS and (reason := why_not_canvas(uploads, level)):
         if all(is_package(name, level[name]) for name in uploads):
-            return {}
+            return None  # as with a_2024_01_hw1.zip and b_2024_01_hw1.zip
         raise UserError(
             f"Cannot tell whose files these are. They are named like a Canvas download, but "
             f"{one_line(reason)}. Put each student's files in a folder of their own."
         )
-    return uploads
-
-
-def _from_canvas(level: dict[str, Node], uploads: dict[str, canvas.Upload]) -> Export:
     by_user = defaultdict(list)
-    for name in sorted(uploads, key=lambda name: uploads[name].attachment):
-        by_user[uploads[name].user or uploads[name].name].append(name)
-    submissions = []
-    for names in by_user.values():
-        last = uploads[names[-1]]
-        submission = Submission(", ".join(names), [], [Person(last.name, last.user)])
-        submission.uploads = [(uploads[name], level[name]) for name in names]
-        submissions.append(submission)
-    rest = {name: node for name, node in level.items() if name not in uploads}
-    return _with_additions(CANVAS, submissions, rest)
+    for upload in uploads.values():
+        by_user[upload.user or upload.name].append(upload)
+    submissions = [_latest_attempt(own, level) for own in by_user.values()]
+    return _with_additions(kind, submissions, rest)
+
+
+def _latest_attempt(uploads: list[Upload], level: dict[str, Node]) -> Submission:
+    """An attempt with no code, such as a PDF sent afterwards, is added to the one before it."""
+
+    def holds_code(upload: Upload) -> bool:
+        node = level[upload.entry]
+        files = {upload.file: node} if upload.file else _peek(node)
+        return any(is_package(*file) or unmarked(file[0]).is_python for file in files.items())
+
+    notes = []
+    if len({upload.attempt for upload in uploads}) > 1:
+        last = max(upload.time for upload in uploads)
+        start = max((upload.time for upload in uploads if holds_code(upload)), default=last)
+        uploads = [upload for upload in uploads if upload.time >= start]
+        if start != last:
+            notes.append(f"The latest attempt has no code, so that of {start} is graded with it.")
+    # Feedback answers the last one.
+    uploads.sort(key=lambda upload: (holds_code(upload), is_zip(upload.file), upload.attachment))
+    files: dict[str, Node] = {}
+    for upload in uploads:
+        name = upload.file or upload.entry
+        while name in files:
+            name = f"Copy of {name}"
+        files[name] = level[upload.entry]
+    return Submission(
+        ", ".join(upload.entry for upload in uploads),
+        [((name,), node) for name, node in files.items()],
+        [Person(uploads[-1].name, uploads[-1].user)],
+        notes,
+        [(upload, level[upload.entry]) for upload in uploads],
+    )

@@ -102,11 +102,10 @@ class Gradebook:
         """Unpack the submission, or settle its grades if they need no grading."""
         submission = job.grades[0].submission
         if submission.content is None:
-            note = f"The export lists {submission.source} but does not hold it. Export again."
-            self._give_no_score(job, MISSING, note)
+            self._give_no_score(job, MISSING)
             return
         try:
-            path = unpack(submission, submission.content, job.scratch / "in", self._own_files)
+            path = unpack(submission.source, submission.content, job.scratch / "in")
         except Unreadable as error:
             note = f"The export's copy {error}. Replace it, or grade it with `bellmark grade`."
             self._give_no_score(job, UNREADABLE, note)
@@ -152,9 +151,9 @@ class Gradebook:
         page = feedback_page(grade, self._manifest, self._published)
         self._out.write(feedback_path(grade), page)
 
-    def _give_no_score(self, job: _Job, status: str, note: str) -> None:
+    def _give_no_score(self, job: _Job, status: str, *notes: str) -> None:
         """The last finished results are kept, under a name that says they are not current."""
-        job.grades[0].submission.notes.insert(0, note)
+        job.grades[0].submission.notes[:0] = notes
         for grade in job.grades:
             grade.status = status
             kept = results_path(grade, "earlier-results.json")
@@ -175,9 +174,6 @@ class Gradebook:
         files, problems = self._reader.take_in(path)
         stubs = self._reader.stubs
         return {name: data for name, data in files.items() if data != stubs.get(name)}, problems
-
-    def _own_files(self, path: Path) -> dict[str, bytes]:
-        return self._take_in(path)[0]
 
     def _write_sources(self, grade: Grade, files: dict[str, bytes]) -> None:
         """Once for a group and without earlier homework, so that neither looks like copying."""

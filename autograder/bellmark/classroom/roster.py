@@ -3,53 +3,50 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable
 
 from bellmark.classroom.records import Grade
 
 
-class Roster:
-    def __init__(self, grades: Sequence[Grade]) -> None:
-        self._grades = grades
-        self._positions: dict[str, set[int]] = defaultdict(set)
-        for position, grade in enumerate(grades):
-            student = grade.student
-            for text in filter(None, [student.id, student.email]):
-                self._positions[_exact(text)].add(position)
-            for spelling in _spellings(student.name):
-                self._positions[spelling].add(position)
+class Nobody(ValueError):
+    """The row is about no student who is known, which differs from not knowing which."""
 
-    def find(self, cells: Mapping[str, str]) -> Grade:
-        """`cells` holds the row's id, email and name, or some of them. Raises ValueError."""
-        full_name = f"{cells.get('first name', '')} {cells.get('last name', '')}".strip()
-        who = {
-            "id": cells.get("id", ""),
-            "email": cells.get("email", ""),
-            "name": cells.get("name") or full_name,
-        }
-        shown = ", ".join(filter(None, who.values())) or "no name"
-        matches = [found for text in who.values() if (found := self._matches(text))]
+
+class Roster:
+    def __init__(self, grades: Iterable[Grade], ids: Callable[[Grade], Iterable[str]]) -> None:
+        """`ids` gives a student's ids, usernames and emails."""
+        self._grades = {grade.folder: grade for grade in grades}
+        self._ids = {one.folder: list(filter(None, ids(one))) for one in self._grades.values()}
+        self._folders: dict[str, set[str]] = defaultdict(set)
+        for folder, grade in self._grades.items():
+            for text in {*map(_exact, self._ids[folder]), *_spellings(grade.student.name)}:
+                self._folders[text].add(folder)
+
+    def find(self, name: str, ids: Iterable[str]) -> Grade:
+        """Raises ValueError, with the rest of a sentence that starts with the row's number."""
+        ids = list(filter(None, ids))
+        shown = ", ".join(filter(None, [*ids, name])) or "no name"
+        # A download may put a username or an id beside the name.
+        texts = [*ids, name, *(f"{one} {name}" for one in ids if name)]
+        matches = [found for text in texts if (found := self._matches(text))]
         if not matches:
-            raise ValueError(f"({shown}) matches nobody in the export.")
+            raise Nobody(f"({shown}) matches nobody in the export.")
         agreed = set.intersection(*matches)
         if not agreed:
             raise ValueError(f"({shown}) names one student in one cell and another in the next.")
-        if len(agreed) > 1:
-            folders = ", ".join(sorted(self._grades[position].folder for position in agreed))
-            raise ValueError(f"({shown}) matches {folders}. Give the id or the email.")
-        grade = self._grades[agreed.pop()]
-        # A namesake who submitted nothing must not change this student's grade.
-        pairs = [(who["id"], grade.student.id), (who["email"], grade.student.email)]
-        same = [_exact(typed) == _exact(known) for typed, known in pairs if typed and known]
-        if same and not any(same):
-            known = grade.student.id or grade.student.email
-            raise ValueError(f"({shown}) matches nobody: the export has {known} for that name.")
-        return grade
+        # A namesake who submitted nothing must not change a student's grade.
+        possible = [folder for folder in sorted(agreed) if not _differ(ids, self._ids[folder])]
+        if not possible:
+            known = self._ids[min(agreed)][0]
+            raise Nobody(f"({shown}) matches nobody: the export has {known} for that name.")
+        if len(possible) > 1:
+            raise ValueError(f"({shown}) matches {', '.join(possible)}. Give the id or the email.")
+        return self._grades[possible[0]]
 
-    def _matches(self, text: str) -> set[int]:
-        if exact := self._positions.get(_exact(text)):
+    def _matches(self, text: str) -> set[str]:
+        if exact := self._folders.get(_exact(text)):
             return exact
-        return set().union(*(self._positions.get(one, ()) for one in _spellings(text)))
+        return set().union(*(self._folders.get(one, ()) for one in _spellings(text)))
 
 
 def squeezed(text: str) -> str:
@@ -57,15 +54,26 @@ def squeezed(text: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text).casefold())
 
 
+def _differ(typed: list[str], known: list[str]) -> bool:
+    """Whether both have an email, a number or a username, and nothing agrees."""
+
+    def shape(text: str) -> tuple[bool, bool]:
+        return "@" in text, text.isdecimal()
+
+    pairs = [(_exact(one), _exact(other)) for one in typed for other in known]
+    agree = any(one in (other, other.partition("@")[0]) for one, other in pairs)
+    return not agree and any(shape(one) == shape(other) for one, other in pairs)
+
+
 def _exact(text: str) -> str:
-    """An id or an email. Spreadsheets drop an id's leading zeros, and may add ".0"."""
-    return re.sub(r"^0*(\d+?)(?:\.0+)?$", r"\1", text.casefold())
+    """Spreadsheets drop an id's leading zeros, and may add ".0". Brightspace puts "#" first."""
+    return re.sub(r"^0*(\d+?)(?:\.0+)?$", r"\1", text.casefold().removeprefix("#"))
 
 
 def _spellings(name: str) -> set[str]:
     """Equal for "First Last", "Last, First" and Canvas's "lastfirst"."""
     if "@" in name or name.isdecimal():
         return {_exact(name)}
-    words = name.replace(",", " ").split()
+    words = re.split(r"[\s,_]+", name)
     turns = ("".join(words[start:] + words[:start]) for start in range(len(words)))
     return set(filter(None, map(squeezed, turns)))

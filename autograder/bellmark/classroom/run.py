@@ -3,7 +3,7 @@
 import json
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,15 +14,17 @@ from tqdm import tqdm
 
 from bellmark.classroom import spreadsheets, upgrade
 from bellmark.classroom.adjustments import read_adjustments
-from bellmark.classroom.exports import CANVAS, Export, open_export
-from bellmark.classroom.feedback import canvas_zip
+from bellmark.classroom.exports import Export, open_export
 from bellmark.classroom.gradebook import Gradebook
 from bellmark.classroom.lateness import set_lateness
+from bellmark.classroom.layouts import CANVAS, LAYOUTS, zipped
+from bellmark.classroom.lms_gradebook import LmsGradebook
 from bellmark.classroom.out_folder import OutFolder
 from bellmark.classroom.overview import Overview
 from bellmark.classroom.pages import render
 from bellmark.classroom.paths import feedback_path, new_folder_name, results_path, sources_path
 from bellmark.classroom.records import Grade, some_of
+from bellmark.classroom.roster import Roster
 from bellmark.classroom.summary import summary
 from bellmark.errors import UserError
 from bellmark.kit.judging.manifest import Manifest
@@ -32,7 +34,7 @@ from bellmark.startup import usable_cores
 
 STUDENT_FOLDERS = ("results/", "feedback/", "sources/")
 CLASS_FILES = ("grades.csv", "grades.xlsx", "report.html")
-CANVAS_FILES = ("canvas.csv", "feedback.zip")
+CANVAS_FILE, GRADEBOOK_FILE, FEEDBACK_FILE = "canvas.csv", "gradebook.csv", "feedback.zip"
 CHANGES_FILE = "changes.csv"
 SCORES_FILE = ".bellmark/scores.json"  # what the last finished run gave, by each student's folder
 ADJUSTED_FILE = ".bellmark/adjusted"  # the name of the last --adjust file
@@ -55,16 +57,34 @@ def grade_class(
     source, target = export.resolve(), root.resolve()
     if target.is_relative_to(source) and target.parent != source:
         raise UserError(f"The results would be mixed into {export}. Give --out another folder.")
-    hidden = [*secrets, *(path.resolve() for path in (export, root, options.adjust) if path)]
+    given = (export, root, options.adjust, options.gradebook)
+    hidden = [*secrets, *(path.resolve() for path in given if path)]
+    lms = LmsGradebook(options.gradebook, manifest) if options.gradebook else None
+    late = read_settings(bundle).policy.late
     with open_export(export, manifest.files, root) as found:
         groups = _blank_grades(found)
         grades = [grade for group in groups for grade in group]
-        grades.sort(key=lambda grade: (grade.student.name.casefold(), grade.folder))
-        remarks = read_adjustments(options.adjust, manifest, grades) if options.adjust else []
-        remarks += set_lateness(grades, read_settings(bundle).policy.late, options.canvas_deducts)
+        absent = lms.match(found.kind, grades) if lms else []
+        groups += [[grade] for grade in absent]
+        grades = sorted(grades + absent, key=lambda one: (one.student.name.casefold(), one.folder))
+        remarks = []
+        if options.adjust:
+            ids = lms.ids if lms else {}
+            roster = Roster(
+                grades, lambda g: [g.student.id, g.student.email, *ids.get(g.folder, [])]
+            )
+            grace = late.grace_minutes if late else 0
+            remarks += read_adjustments(options.adjust, manifest, roster, grace)
+        remarks += set_lateness(grades, late, options.canvas_deducts)
         with _only_user(OutFolder(target, manifest.assignment)) as out:
             previous = _previous_scores(out, manifest, found)
-            out.require_replaceable(_planned_files(out, found, grades, bool(previous)))
+            optional = {
+                CHANGES_FILE: previous,
+                CANVAS_FILE: found.kind == CANVAS,
+                GRADEBOOK_FILE: lms,
+                FEEDBACK_FILE: found.kind in LAYOUTS and LAYOUTS[found.kind].reply,
+            }
+            out.require_replaceable(_planned_files(out, grades, filter(optional.get, optional)))
             book = Gradebook(bundle, out, isolation=options.isolation, published=options.published)
             jobs = min(options.jobs or usable_cores(), len(groups))
             with (
@@ -75,14 +95,22 @@ def grade_class(
             for grade in grades:
                 grade.previous = previous.get(grade.folder)
             overview = Overview(grades, manifest)
-            written = _write_class_files(out, manifest, found, grades, overview)
+            files = _class_files(manifest, found, grades, overview)
+            if lms:
+                files[GRADEBOOK_FILE], said = lms.filled(grades)
+                remarks += said
+            if optional[FEEDBACK_FILE]:
+                files[FEEDBACK_FILE], said = _feedback_zip(found.kind, grades, out)
+                remarks += said
+            for name, content in files.items():
+                out.write(name, content)
             _save_scores(out, grades)
             remarks += _note_adjust_file(out, options.adjust)
-            out.finish(out.earlier(*STUDENT_FOLDERS, *CANVAS_FILES, CHANGES_FILE))
+            out.finish(out.earlier(*STUDENT_FOLDERS, *optional))
     if gone := sorted(previous.keys() - {grade.folder for grade in grades}):
         remarks.append(f"No longer in the export, so their files are removed: {some_of(gone)}.")
     lines = [*summary(found, book, grades, overview, manifest, options.published), *remarks]
-    lines.append(f"Wrote {', '.join([*written, *STUDENT_FOLDERS])} in {root}.")
+    lines.append(f"Wrote {', '.join([*files, *STUDENT_FOLDERS])} in {root}.")
     encoding = sys.stdout.encoding or "utf-8"
     print("\n".join(lines).encode(encoding, "replace").decode(encoding))
 
@@ -118,7 +146,7 @@ def _previous_scores(out: OutFolder, manifest: Manifest, export: Export) -> dict
         scores = {files[path]: score for path, score in old.items() if score is not None}
         out.write(SCORES_FILE, json.dumps(scores).encode())
         stamps = [f"results/{folder}/.stamp" for folder in folders]
-        tables = [*CLASS_FILES, *["canvas.csv"] * (export.kind == CANVAS)]
+        tables = [*CLASS_FILES, *[CANVAS_FILE] * (export.kind == CANVAS)]
         upgrade.take_over(out, [*files, *stamps, *tables])
     return dict(json.loads(out.read(SCORES_FILE) or b"{}"))
 
@@ -139,12 +167,8 @@ def _note_adjust_file(out: OutFolder, adjust: Path | None) -> list[str]:
     return []
 
 
-def _planned_files(
-    out: OutFolder, export: Export, grades: Sequence[Grade], is_regrade: bool
-) -> Iterator[str]:
-    yield from CLASS_FILES
-    yield from CANVAS_FILES if export.kind == CANVAS else ()
-    yield from [CHANGES_FILE] if is_regrade else ()
+def _planned_files(out: OutFolder, grades: Sequence[Grade], more: Iterable[str]) -> Iterator[str]:
+    yield from [*CLASS_FILES, *more]
     yield from map(results_path, grades)
     yield from map(feedback_path, grades)
     yield from out.earlier(*map(sources_path, grades))
@@ -155,9 +179,9 @@ def _progress_bar(total: int) -> "tqdm[NoReturn]":
     return tqdm(total=total, desc="Grading", unit=" submissions", miniters=1, mininterval=seconds)
 
 
-def _write_class_files(
-    out: OutFolder, manifest: Manifest, export: Export, grades: list[Grade], overview: Overview
-) -> list[str]:
+def _class_files(
+    manifest: Manifest, export: Export, grades: list[Grade], overview: Overview
+) -> dict[str, bytes]:
     table = list(spreadsheets.grade_rows(grades, manifest))
     report = render(
         "report.html.jinja",
@@ -173,11 +197,22 @@ def _write_class_files(
     }
     if any(grade.previous is not None for grade in grades):
         files[CHANGES_FILE] = spreadsheets.as_csv(spreadsheets.change_rows(overview.changed))
-    if export.kind == CANVAS:
-        files["feedback.zip"] = canvas_zip(grades, out)
-        if any(grade.student.id for grade in grades):
-            rows = spreadsheets.canvas_rows(grades, manifest, overview.maximum)
-            files["canvas.csv"] = spreadsheets.as_csv(rows)
-    for name, content in files.items():
-        out.write(name, content)
-    return list(files)
+    if export.kind == CANVAS and any(grade.student.id for grade in grades):
+        rows = spreadsheets.canvas_rows(grades, manifest, overview.maximum)
+        files[CANVAS_FILE] = spreadsheets.as_csv(rows)
+    return files
+
+
+def _feedback_zip(kind: str, grades: Sequence[Grade], out: OutFolder) -> tuple[bytes, list[str]]:
+    """The pages under the names that the LMS takes back, and lines for the summary."""
+    files: dict[str, bytes] = {}
+    left_out = []
+    for grade in (one for one in grades if one.score is not None):
+        reply, uploads = LAYOUTS[kind].reply, grade.submission.uploads
+        page = (out.root / feedback_path(grade)).read_bytes()
+        if reply and uploads and (own := reply(uploads[-1][0], page)):
+            files |= own
+        else:
+            left_out.append(grade.student.name)
+    line = f"Not in {FEEDBACK_FILE}, with no file of theirs to comment on: {some_of(left_out)}."
+    return zipped(files), [line] * bool(left_out)

@@ -17,12 +17,14 @@ Cells = Sequence[str | float | None]
 CANVAS_COLUMNS = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
 
 
-def grade_rows(grades: Iterable[Grade], manifest: Manifest) -> Iterator[Cells]:
+def grade_rows(grades: Sequence[Grade], manifest: Manifest) -> Iterator[Cells]:
     parts = [part.name for part in manifest.parts]
     written = [question.name for question in manifest.written]
     lateness = ["late", "days_late", "excused", "late_penalty_percent"]
     adjustments = [*written, "correction", "reason"]
-    yield ["name", "id", "email", "score", *parts, "status", *lateness, *adjustments]
+    commented = [name for name in written if any(name in g.adjustment.comments for g in grades)]
+    comments = [f"{name}_comment" for name in commented]
+    yield ["name", "id", "email", "score", *parts, "status", *lateness, *adjustments, *comments]
     for grade in grades:
         late, adjustment = grade.lateness, grade.adjustment
         yield [
@@ -32,6 +34,7 @@ def grade_rows(grades: Iterable[Grade], manifest: Manifest) -> Iterator[Cells]:
             *("yes" * late.late, late.days, "yes" * late.excused, late.percent or None),
             *map(adjustment.written.get, written),
             *(adjustment.correction or None, adjustment.reason),
+            *map(adjustment.comments.get, commented),
         ]
 
 
@@ -42,13 +45,17 @@ def change_rows(changed: Iterable[Grade]) -> Iterator[Cells]:
         yield [*who, grade.previous, grade.score, grade.change]
 
 
+def finished_score(grade: Grade, manifest: Manifest) -> float | None:
+    """An LMS is never given part of a grade."""
+    return grade.score if len(grade.adjustment.written) == len(manifest.written) else None
+
+
 def canvas_rows(grades: Iterable[Grade], manifest: Manifest, maximum: float) -> Iterator[Cells]:
     """Only finished grades: an empty cell would erase the grade that a student has in Canvas."""
     yield [*CANVAS_COLUMNS, manifest.title]
     yield ["Points Possible", "", "", "", "", maximum]
     for grade in grades:
-        is_marked = len(grade.adjustment.written) == len(manifest.written)
-        if grade.student.id and grade.score is not None and is_marked:
+        if grade.student.id and finished_score(grade, manifest) is not None:
             yield [grade.student.name, grade.student.id, "", "", "", grade.score]
 
 
@@ -62,10 +69,12 @@ def as_csv(rows: Iterable[Cells]) -> bytes:
 def _csv_cell(value: str | float | None) -> str:
     if value is None:
         return ""
-    if not isinstance(value, str):
-        return points(value)
-    could_be_formula = unicodedata.normalize("NFKC", value).startswith(("=", "+", "-", "@"))
-    return f"'{value}" if could_be_formula else value
+    return as_text(value) if isinstance(value, str) else points(value)
+
+
+def as_text(cell: str) -> str:
+    could_be_formula = unicodedata.normalize("NFKC", cell).startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if could_be_formula else cell
 
 
 def as_workbook(rows: Iterable[Cells]) -> bytes:

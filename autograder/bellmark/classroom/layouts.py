@@ -1,0 +1,204 @@
+"""How each LMS names the files in a download, and the feedback that it takes back."""
+
+import io
+import math
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from datetime import datetime
+from itertools import takewhile
+from statistics import median
+from typing import NamedTuple
+
+from bellmark.errors import UserError
+from bellmark.intake.files import Unreadable, reading
+from bellmark.intake.names import is_notebook, is_zip, unmarked
+from bellmark.intake.tree import Node, is_folder, open_file
+
+CANVAS, MOODLE = "Canvas download", "Moodle download"
+BLACKBOARD, BRIGHTSPACE = "Blackboard download", "Brightspace download"
+
+
+class Upload(NamedTuple):
+    """What the name of one file or folder in a download says."""
+
+    entry: str  # that whole name
+    name: str  # the student's; a code under Canvas's anonymous grading
+    user: str = ""  # the LMS's id for the student; empty under Canvas's anonymous grading
+    file: str = ""  # as the student named it; empty for a folder of their files
+    attempt: str = ""  # its date, if the download holds earlier attempts too
+    late: bool = False
+    attachment: int = 0  # Canvas's id for the file
+
+    @property
+    def time(self) -> datetime:
+        # Brightspace writes 1:15 as 115, which strptime would read as 11:05.
+        text = re.sub(r"\s(\d\d?)[:_]?(\d\d)(?!\d)(?=\D*$)", r" \1:\2 ", self.attempt)
+        for form in ("%Y-%m-%d-%H-%M-%S", *_BRIGHTSPACE_DATES):
+            with suppress(ValueError):
+                return datetime.strptime(re.sub("[,.]", "", text).strip(), form)
+        raise UserError(
+            f"Cannot read the date in {self.entry!r}, so cannot tell which attempt is the latest. "
+            "Download again with your language set to English, or delete the earlier attempts."
+        )
+
+
+_BRIGHTSPACE_DATES = [
+    f"{day} %Y {hour}"
+    for day in ("%b %d", "%B %d", "%d %b", "%d %B")
+    for hour in ("%I:%M %p", "%H:%M")
+]
+_GROUPS = ("name", "user", "file", "attempt")
+Uploads = dict[str, Upload]  # by entry
+
+
+def _reply_beside(upload: Upload, page: bytes) -> dict[str, bytes]:
+    start = upload.entry.removesuffix(upload.file) if upload.file else f"{upload.entry}/"
+    return {f"{start}feedback.html": page}
+
+
+def _reply_in_canvas(upload: Upload, page: bytes) -> dict[str, bytes]:
+    """Canvas renames it after the upload that it answers, so a PDF cannot be answered."""
+    # Canvas takes the first two numbers between underscores as the ids, and "anon" as a mark.
+    name = re.sub(r"[\W_]", "", upload.name)
+    if name.isdecimal() or name in ("", "anon"):
+        name = f"student{name}"
+    start = f"{name}_{upload.user}" if upload.user else upload.name
+    if is_zip(upload.file):
+        return {f"{start}_{upload.attachment}_feedback.zip": zipped({"feedback.html": page})}
+    is_text = unmarked(upload.file).is_python or is_notebook(upload.file)
+    return {f"{start}_{upload.attachment}_feedback.html": page} if is_text else {}
+
+
+class Layout(NamedTuple):
+    pattern: str  # of the name of a file or folder; its groups are named like Upload's fields
+    reply: Callable[[Upload, bytes], dict[str, bytes]] | None  # a page, as files of feedback.zip
+
+
+# Canvas comes last, because its loose pattern fits some of the others' names too.
+LAYOUTS = {
+    MOODLE: Layout(
+        r"(?P<name>.+?)_(?P<user>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)", _reply_beside
+    ),
+    BLACKBOARD: Layout(  # here `name` is still the assignment's title and the username
+        r"(?P<name>.+?_.+?)_attempt_(?P<attempt>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", None
+    ),
+    BRIGHTSPACE: Layout(
+        r"(?P<user>\d+)-\d+ - (?P<name>.+?) ?- (?P<attempt>[^-]*\d{4},?\s\d[^-]*?)"
+        r"(?: - (?P<file>.+))?",
+        _reply_beside,
+    ),
+    CANVAS: Layout(  # from the end of the name on. Typed text or a link has no attachment.
+        r"(?:^|_)(?P<late>LATE_)?(?:(?P<user>\d+)|(?P<name>anon_[A-Za-z0-9]{5}))_"
+        r"(?:(?P<attachment>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)",
+        _reply_in_canvas,
+    ),
+}
+
+
+def read_download(level: Mapping[str, Node]) -> tuple[str, Uploads]:
+    """The layout that most of these names have, and the uploads that have it."""
+    found = {kind: _read_names(level, one.pattern) for kind, one in LAYOUTS.items()}
+    found[CANVAS] = read_canvas_names(level)
+    kind = max(found, key=lambda kind: len(found[kind]))
+    return kind, _with_usernames(found[kind], level) if kind == BLACKBOARD else found[kind]
+
+
+def _read_names(entries: Iterable[str], pattern: str) -> Uploads:
+    uploads = {}
+    for entry in entries:
+        if match := re.fullmatch(pattern, entry):
+            name, user, file, attempt = (match.groupdict("").get(key, "") for key in _GROUPS)
+            uploads[entry] = Upload(entry, name, user, file, attempt)
+    return uploads
+
+
+def _with_usernames(uploads: Uploads, level: Mapping[str, Node]) -> Uploads:
+    """A title and a username may both hold underscores. An attempt's .txt tells them apart."""
+    starts = {upload.name for upload in uploads.values()}
+    columns = zip(*(start.split("_")[:-1] for start in starts), strict=False)
+    title = "_".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns))
+    names = {}
+    for upload in uploads.values():
+        if not upload.file:
+            first_line = (_bytes(level[upload.entry], 1000) + b"\n").splitlines()[0]
+            said = re.search(r": (.+) \((.+)\)\s*$", first_line.decode(errors="replace"))
+            if said and upload.name.endswith(f"_{said[2]}"):
+                names[upload.name] = said[1], said[2]
+                title = upload.name.removesuffix(f"_{said[2]}")
+    for start in starts - names.keys():
+        names[start] = (start.removeprefix(f"{title}_"),) * 2
+    return {
+        entry: upload._replace(name=names[upload.name][0], user=names[upload.name][1])
+        for entry, upload in uploads.items()
+    }
+
+
+def read_canvas_names(entries: Iterable[str]) -> Uploads:
+    """In `team_2_1234_5678_rtdp.py` and `smith_1234_5678_2_rtdp.py` the ids could be either pair
+    of numbers, so the rest of the download decides.
+    """
+    readings = {entry: found for entry in entries if (found := _canvas_readings(entry))}
+    claims = Counter((one.name, one.attachment) for found in readings.values() for one in found)
+    certain = [found[0] for found in readings.values() if len(found) == 1 and found[0].attachment]
+    typical = [median(sizes) for sizes in zip(*map(_id_sizes, certain), strict=True)]
+
+    def doubt(upload: Upload) -> tuple[bool, float, bool]:
+        sizes = _id_sizes(upload)
+        return (
+            claims[upload.name, upload.attachment] > 1,  # a student's files have different ids
+            sum(abs(size - usual) for size, usual in zip(sizes, typical, strict=False)),
+            min(sizes) < 2,  # a number under 100 is seldom an id
+        )
+
+    return {entry: min(found, key=doubt) for entry, found in readings.items()}
+
+
+def _canvas_readings(entry: str) -> list[Upload]:
+    readings = []
+    for match in re.finditer(f"(?={LAYOUTS[CANVAS].pattern})", entry):
+        name, late = match["name"] or entry[: match.start()], bool(match["late"])
+        attachment = int(match["attachment"] or 0)
+        upload = Upload(entry, name, match["user"] or "", match["file"], "", late, attachment)
+        if late:  # Canvas writes names in lower case, so this marks the name's end
+            return [upload]
+        if name:
+            readings.append(upload)
+    return readings
+
+
+def _id_sizes(upload: Upload) -> tuple[float, float]:
+    return math.log10(int(upload.user or 0) + 1), math.log10(upload.attachment + 1)
+
+
+def why_not_canvas(uploads: Uploads, level: Mapping[str, Node]) -> str:
+    """Empty if Canvas can have written these. A group's file may be listed under each member."""
+    first_of_user: dict[str, str] = {}
+    first_of_attachment: dict[int, str] = {}
+    for entry, upload in uploads.items():
+        other = first_of_user.setdefault(upload.user or upload.name, entry)
+        if uploads[other].name != upload.name:
+            return f"{other} and {entry} would be two students with one Canvas id"
+        other = first_of_attachment.setdefault(upload.attachment, entry)
+        is_shared = upload.attachment and uploads[other].name != upload.name
+        if is_shared and (is_folder(level[entry]) or _bytes(level[entry]) != _bytes(level[other])):
+            return f"{other} and {entry} would be two files with one Canvas id"
+    return ""
+
+
+def _bytes(node: Node, most: int = 1_000_000) -> bytes:
+    with suppress(Unreadable), reading(), open_file(node) as stream:
+        return stream.read(most)
+    return b""
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files.items():
+            undated = zipfile.ZipInfo(name.encode(errors="replace").decode())
+            undated.external_attr = 0o644 << 16
+            archive.writestr(undated, content, zipfile.ZIP_DEFLATED)
+    return data.getvalue()
