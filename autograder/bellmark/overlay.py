@@ -81,7 +81,7 @@ def checksum(content: bytes) -> str:
 
 def unix_lines(content: bytes) -> bytes:
     """Git and editors on Windows change these, and that is no edit."""
-    return content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    return re.sub(rb"\r+\n", b"\n", content.removeprefix(b"\xef\xbb\xbf"))
 
 
 def part_of(path: str) -> str:
