@@ -1,6 +1,6 @@
 """The installed Bellmark: its version, and the files that it offers to a course."""
 
-from glob import glob
+import os
 from pathlib import Path
 
 import tomli
@@ -9,7 +9,7 @@ ENGINE = Path(__file__).resolve().parent
 # The course that came with the engine: inside the wheel, or around it in a checkout.
 BUNDLED = ENGINE / "bundled" if (ENGINE / "bundled").is_dir() else ENGINE.parents[1]
 FOLDERS = ("assignments", "reference", "student_template")
-COMPILED = {".pyc", ".pyo", ".pyd", ".so", ".dll", ".dylib"}
+COMPILED = (".pyc", ".pyo", ".pyd", ".so", ".dll", ".dylib")
 AT_THE_TOP = {
     "README.md": "authoring/files/course/README.md.txt",
     ".gitignore": "authoring/files/course/gitignore.txt",
@@ -31,11 +31,13 @@ def package_files() -> Files:
 
 def read_folders(root: Path, *folders: str) -> Files:
     """Their files, less hidden ones and what installing or running them left behind."""
-    names = [name for top in folders for name in glob(f"{top}/**", root_dir=root, recursive=True)]
-    return {
-        path.as_posix(): (root / path).read_bytes()
-        for path in map(Path, sorted(names))
-        if "__pycache__" not in path.parts
-        and path.suffix not in COMPILED
-        and (root / path).is_file()
-    }
+    files = {}
+    for folder in folders:
+        for place, below, names in os.walk(root / folder, followlinks=True):
+            below[:] = [name for name in below if name[0] != "." and name != "__pycache__"]
+            here = Path(place)
+            start = here.relative_to(root).as_posix()
+            for name in names:
+                if name[0] != "." and not name.endswith(COMPILED):
+                    files[f"{start}/{name}"] = (here / name).read_bytes()
+    return dict(sorted(files.items()))

@@ -81,12 +81,12 @@ def checksum(content: bytes) -> str:
 
 def unix_lines(content: bytes) -> bytes:
     """Git and editors on Windows change these, and that is no edit."""
-    return re.sub(rb"\r+\n", b"\n", content.removeprefix(b"\xef\xbb\xbf"))
+    return content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
 
 
 def part_of(path: str) -> str:
     """The part that a file at this path would belong to."""
-    patterns = r"assignments/(\w+)/.+|(?:reference/(?:.+/)?|student_template/)(\w+)\.(?:py|toml)"
+    patterns = r"assignments/(\w+)/.+|(?:reference/(?:.+/)?|student_template/)(\w+)\.(?:py|toml|json)"
     return found[1] or found[2] if (found := re.fullmatch(patterns, path)) else ""
 
 

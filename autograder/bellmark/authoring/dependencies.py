@@ -33,7 +33,7 @@ def with_earlier(parts: list[str], files: Files) -> set[str]:
 def is_graded_with(path: str, part: str) -> bool:
     """Of the part's own files, its handout and its other solutions decide no marks."""
     is_other = path.startswith("reference/other_solutions/")
-    return part_of(path) == part and path.endswith((".py", ".toml")) and not is_other
+    return part_of(path) == part and path.endswith((".py", ".toml", ".json")) and not is_other
 
 
 def code_of(part: str, files: Files) -> set[str]:

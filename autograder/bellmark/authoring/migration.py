@@ -13,7 +13,7 @@ from pathlib import Path
 from bellmark.authoring.copying import is_starting_file
 from bellmark.authoring.dependencies import code_of, is_graded_with, listed, parts_in, with_earlier
 from bellmark.authoring.merging import merge
-from bellmark.authoring.old_formats import converted, headings, mistakes_file, with_helpers_in
+from bellmark.authoring.old_formats import converted, mistakes_file, with_helpers_in
 from bellmark.installed import Files
 from bellmark.overlay import Lock, checksum, part_of, unix_lines
 from bellmark.release.imports import imported_files, module_name
@@ -75,7 +75,8 @@ def migrated(on_disk: Files, package: Files) -> Start:
                 f"Left out the new {path}, which was written for the bundled {needs[0]}. "
                 f"`bellmark edit {path}` adds it."
             )
-    checksums = {path: checksum(content) for path, content in old.items()}
+    unedited = {path: content for path, content in on_disk.items() if path not in edited}
+    checksums = {path: checksum(content) for path, content in (old | unedited).items()}
     return Start(Lock(version, "", checksums, {}), own, originals, notes)
 
 
@@ -143,9 +144,13 @@ def _lacks_headings(part: str, files: Files, old: Files, package: Files) -> bool
     path = f"assignments/{part}/handout.md"
     yours, new = files.get(path, b""), package.get(path, b"")
     hints = package.get(f"reference/mistakes/{part}.toml", b"")
-    needed = {heading for heading in headings(new) if b'"%b"' % heading in hints}
+    needed = {heading for heading in _headings(new) if b'"%b"' % heading in hints}
     merged, is_clean = merge(yours, old.get(path, b""), new)
-    return not needed <= headings(merged if is_clean else yours)
+    return not needed <= _headings(merged if is_clean else yours)
+
+
+def _headings(markdown: bytes) -> set[bytes]:
+    return set(re.findall(rb"(?m)^#+ +(.+?) *$", markdown))
 
 
 def _imports(part: str, other: str, files: Files) -> bool:
@@ -172,8 +177,7 @@ def _kept_files(kept: dict[str, str], files: Files, new_code: set[str], version:
     for part in kept:
         code = sorted(path for path in code_of(part, files) if path.startswith("assignments/"))
         paths |= {*code, *(path for path in files if part_of(path) == part)}
-        if text := mistakes_file(part, files, code):
-            whole[f"reference/mistakes/{part}.toml"] = text
+        whole[f"reference/mistakes/{part}.toml"] = mistakes_file(part, files, code)
     for path in sorted(paths - whole.keys()):
         if not path.startswith("reference/equivalent/"):
             new_path, content = with_helpers_in(subfolder, path, converted(path, files[path]))

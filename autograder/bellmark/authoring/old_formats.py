@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from bellmark import checks
-from bellmark.authoring.dependencies import with_earlier
 from bellmark.errors import UserError
 from bellmark.installed import ENGINE, Files
 from bellmark.overlay import part_of
@@ -135,16 +134,15 @@ def with_helpers_in(subfolder: str, path: str, content: bytes) -> tuple[str, byt
 def mistakes_file(part: str, files: Files, code: list[str]) -> bytes:
     """The part's mistakes, the hints in its code and its equivalent mutants, as one file.
 
-    No table has a `kind`, so the part's marks come from its checks alone, as they did.
+    The hints of its helpers go under [shared], in place of the package's. No table has a `kind`,
+    so the part's marks come from its checks alone, as they did.
     """
-    pages = [files.get(f"assignments/{p}/handout.md", b"") for p in with_earlier([part], files)]
-    sections = headings(b"\n".join(pages))
     hints: dict[str, str] = {}
-    for path in sorted(code, key=lambda path: part_of(path) != part):  # its own words win
+    shared: dict[str, str] = {}
+    for path in code:
         for name, says, see in filter(None, map(_hint, ast.walk(parsed(path, files[path])))):
-            # A shared hint could point to a section that this part does not have.
-            pointer = f"see = {_quoted(see)}\n" if see.encode() in sections else ""
-            hints.setdefault(name, f"says = {_quoted(says)}\n{pointer}")
+            words = f"says = {_quoted(says)}\nsee = {_quoted(see)}\n"
+            (hints if part_of(path) == part else shared).setdefault(name, words)
 
     def old(folder: str) -> str:
         text = files.get(f"reference/{folder}/{part}.toml", b"").decode(errors="surrogateescape")
@@ -161,12 +159,9 @@ def mistakes_file(part: str, files: Files, code: list[str]) -> bytes:
             words = ""
         text += f"[{found[1]}]{comment}{found[2]}\n{words}{body}"
     pieces = [text, *(f"[{name}]\n{words}" for name, words in hints.items()), old("equivalent")]
+    pieces += ["[shared]", *(f"[shared.{name}]\n{words}" for name, words in shared.items())]
     text = "\n".join(piece.strip("\n") + "\n" for piece in pieces if piece.strip())
     return text.encode(errors="surrogateescape")
-
-
-def headings(markdown: bytes) -> set[bytes]:
-    return set(re.findall(rb"(?m)^#+ +(.+?) *$", markdown))
 
 
 def _quoted(text: str) -> str:
