@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Failure, Hint, Student, same
+from bellmark.checks import Failure, Student, same
 from rl_lab.features import Vector, Weights
 from rl_lab.remote import observation_of
 
@@ -30,28 +30,19 @@ def values(student: Student, weights: Any, x: Any) -> Any:
 
 
 @tags("action_values", "values", "arguments")
-def shape_of_values(student: Student) -> Iterator[Hint]:
+def shape_of_values(student: Student) -> Iterator[str]:
     """With as many actions as features, code that confuses the two still runs."""
     got = values(student, np.eye(3) + 1, [1, 2, 3])
     if got is None:
-        yield Hint("returns-nothing", "Your action_values returns nothing.", "Action values")
+        yield "returns-nothing"
     elif isinstance(got, (int, float)):
-        yield Hint(
-            "returns-one-number",
-            "Your action_values returns one number. It should return one for each action.",
-            "Action values",
-        )
+        yield "returns-one-number"
     elif np.ndim(got) > 1:
-        yield Hint(
-            "returns-a-matrix",
-            "Your action_values returns an array with several axes. Each action's products should "
-            "be added up into one number.",
-            "Action values",
-        )
+        yield "returns-a-matrix"
 
 
 @tags("action_values", "values")
-def sum_of_products(student: Student) -> Iterator[Hint]:
+def sum_of_products(student: Student) -> Iterator[str]:
     def total(weights: Any, x: Any) -> float:
         """Adding up whatever is returned keeps a wrong shape from hiding other mistakes."""
         return float(np.sum(values(student, weights, x), dtype=float))
@@ -60,47 +51,24 @@ def sum_of_products(student: Student) -> Iterator[Hint]:
     # Action 0 has a weight on feature 1, and no other weight is set.
     got = values(student, [[0, 1, 0], [0, 0, 0], [0, 0, 0]], [1, 1, 1])
     if np.shape(got) == (3,) and got[1] and not got[0]:
-        yield Hint(
-            "weights-transposed",
-            "You read a column of weights for each action. An action's weights are a row.",
-            "Action values",
-        )
+        yield "weights-transposed"
     unit = total(ones, [1, 0, 0])
     if not all(same(total(ones, [size, 0, 0]), size * unit) for size in (0.5, 3, -2)):
-        yield Hint(
-            "values-ignore-size",
-            "Your values are not in proportion to the features. A feature can be any number, not "
-            "only 0 or 1, and it multiplies its weight.",
-            "Action values",
-        )
+        yield "values-ignore-size"
     got = values(student, ones, [1, 1, 1])
     if np.ndim(got) == 1 and 0 < got[0] < 3 - 1e-6:
-        yield Hint(
-            "values-not-summed",
-            "With several active features your value is less than the sum of the products. Add "
-            "them all, and do not average or normalise.",
-            "Action values",
-        )
+        yield "values-not-summed"
     thirds = total(ones / 3, [1, 0, 0])
     if unit and 1e-11 < abs(3 * thirds / unit - 1) < 1e-6:
-        yield Hint(
-            "values-in-float32",
-            "Your values are right to only about seven digits, as float32 is. Keep float64.",
-            "Action values",
-        )
+        yield "values-in-float32"
 
 
 @tags("action_values", "arguments")
-def values_side_effects(student: Student) -> Iterator[Hint]:
+def values_side_effects(student: Student) -> Iterator[str]:
     weights, x = np.full((2, 2), 3.0), np.array([2.0, 0.5])
     student.call("action_values", weights, x)
     if not same([weights, x], [[[3, 3], [3, 3]], [2, 0.5]]):
-        yield Hint(
-            "values-change-arguments",
-            "Your action_values changes weights or x. An operator such as *= changes the caller's "
-            "array.",
-            "Action values",
-        )
+        yield "values-change-arguments"
 
 
 def by_update(
@@ -122,53 +90,40 @@ def one_hot_update(student: Student, trial: Trial) -> tuple[float, int]:
 
 
 @tags("semi_gradient_update", "rows", "update", "features", "endings")
-def update_rows(student: Student) -> Iterator[Hint]:
+def update_rows(student: Student) -> Iterator[str]:
     def learns(terminated: bool) -> bool:
         step = (np.array([1.0, 0]), 0, np.array([0.0, 1]), 5.0, terminated)
         return bool((updated(student, np.ones((1, 2)), *step, alpha=ALPHA, gamma=GAMMA) != 1).any())
 
     going_on, ended = learns(False), learns(True)
     if not going_on and not ended:
-        yield Hint(
-            "updates-a-copy",
-            "Your update leaves the caller's weights as they were. Giving a name a new array does "
-            "not change the old one: change the row in place.",
-            "The semi-gradient update",
-        )
+        yield "updates-a-copy"
     elif not ended:
-        yield Hint(
-            "terminal-step-skipped",
-            "You make no update when the step terminated. Its target is the reward.",
-            "The semi-gradient update",
-        )
+        yield "terminal-step-skipped"
     yield from row_hints(partial(by_update, student))
 
 
 @tags("semi_gradient_update", "features")
-def update_features(student: Student) -> Iterator[Hint]:
+def update_features(student: Student) -> Iterator[str]:
     yield from feature_hints(partial(by_update, student))
 
 
 @tags("semi_gradient_update", "update")
-def update_target(student: Student) -> Iterator[Hint]:
+def update_target(student: Student) -> Iterator[str]:
     yield from update_hints(partial(one_hot_update, student), ALPHA)
 
 
 @tags("semi_gradient_update", "endings")
-def update_termination(student: Student) -> Iterator[Hint]:
+def update_termination(student: Student) -> Iterator[str]:
     yield from termination_hints(partial(one_hot_update, student))
 
 
 @tags("semi_gradient_update", "arguments")
-def update_side_effects(student: Student) -> Iterator[Hint]:
+def update_side_effects(student: Student) -> Iterator[str]:
     x, x_next = np.array([2.0, 0.5]), np.array([0.25, 3.0])
     updated(student, np.ones((1, 2)), x, 0, x_next, 9.0, False, alpha=ALPHA, gamma=GAMMA)
     if not same([x, x_next], [[2, 0.5], [0.25, 3]]):
-        yield Hint(
-            "changes-the-features",
-            "Your update changes x or x_next. An operator such as *= changes the caller's array.",
-            "The semi-gradient update",
-        )
+        yield "changes-the-features"
 
 
 def by_loop(
@@ -186,7 +141,7 @@ def by_loop(
 
 
 @tags("approximate_q_learning", "features", "update", "greedy", "exploration", "episodes")
-def raw_observations(student: Student) -> Iterator[Hint]:
+def raw_observations(student: Student) -> Iterator[str]:
     """The features are zeros, and as many as an observation has numbers, so that either runs."""
     start: dict[str, Any] = {
         "features": layouts.features(np.zeros((3, 2))),
@@ -197,27 +152,22 @@ def raw_observations(student: Student) -> Iterator[Hint]:
     for step, after in zip(run.steps, weights_after(run), strict=False):
         [moved], seen = after - step.arrays["weights"], observation_of(step.s)
         if moved.all() and close(moved[0] / seen[0], moved[1] / seen[1], 0):
-            yield Hint(
-                "observation-as-features",
-                "You learn from an observation itself. Pass each one through features first, both "
-                "from reset and from step.",
-                "Learning with features",
-            )
+            yield "observation-as-features"
             return
 
 
 @tags("approximate_q_learning", "rows")
-def loop_rows(student: Student) -> Iterator[Hint]:
+def loop_rows(student: Student) -> Iterator[str]:
     yield from row_hints(partial(by_loop, student))
 
 
 @tags("approximate_q_learning", "features")
-def loop_features(student: Student) -> Iterator[Hint]:
+def loop_features(student: Student) -> Iterator[str]:
     yield from feature_hints(partial(by_loop, student))
 
 
 @tags("approximate_q_learning", "greedy")
-def loop_choices(student: Student) -> Iterator[Hint]:
+def loop_choices(student: Student) -> Iterator[str]:
     """Every attempt has the same seed, so only the features can change the choice."""
 
     def follows(first: list[float], second: list[float]) -> bool:
@@ -230,12 +180,7 @@ def loop_choices(student: Student) -> Iterator[Hint]:
     if follows([1, 0], [0, 1]) and not (
         follows([2, 0.5], [0.5, 2]) and follows([-0.5, -2], [-2, -0.5])
     ):
-        yield Hint(
-            "choice-ignores-size",
-            "You choose the best action when the features are 0 or 1, but not when they are other "
-            "numbers. Each feature multiplies its weight.",
-            "Action values",
-        )
+        yield "choice-ignores-size"
 
 
 LOOP_PROBES = probing.for_agent(AGENT)

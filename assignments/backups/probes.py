@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student, as_number
+from bellmark.checks import Student, as_number
 from rl_lab import QTable
 
 from ..shared import backup_hints
@@ -20,76 +20,65 @@ def backup(student: Student, name: str, q: QTable, items: list[Any], gamma: floa
     return as_number(student.call(name, q, items, gamma), "The result")
 
 
-def side_effect_hints(student: Student, name: str, items: list[Any]) -> Iterator[Hint]:
+def side_effect_hints(student: Student, name: str, items: list[Any]) -> Iterator[str]:
     """In `items`, only state 2 is reached by terminating."""
     before = np.arange(1.0, 7.0).reshape(3, 2)
     q = before.copy()
     result = student.call(name, q, items, 0.5)
     if result is None:
-        yield Hint("returns-nothing", "Your backup returns nothing. Return the number.", "Backups")
+        yield "returns-nothing"
     elif isinstance(result, (list, np.ndarray)):
-        yield Hint(
-            "returns-several-values",
-            "Your backup returns several values. It should be one number, with the best action's "
-            "value for each future.",
-            "The target",
-        )
+        yield "returns-several-values"
     if student.changed:
-        yield Hint("changes-the-list", "Your backup changes the caller's list.", "Backups")
+        yield "changes-the-list"
     if not q[2].any():
         yield zeroes_terminal_row()
     elif (q != before).any():
-        yield Hint(
-            "changes-the-table", "Your backup changes q. It should only return a number.", "Backups"
-        )
+        yield "changes-the-table"
 
 
-def zeroes_terminal_row() -> Hint:
-    return Hint(
-        "zeroes-terminal-row",
-        "You write zeros into the row of a terminal state. Ignore that row, but leave it as it is.",
-        "The target",
-    )
+def zeroes_terminal_row() -> str:
+    return "zeroes-terminal-row"
 
 
 @tags("expected_backup", "update")
-def expected_target(student: Student) -> Iterator[Hint]:
+def expected_target(student: Student) -> Iterator[str]:
     yield from transition_hints(one_outcome(partial(backup, student, "expected_backup")))
 
 
 @tags("expected_backup", "endings")
-def expected_termination(student: Student) -> Iterator[Hint]:
+def expected_termination(student: Student) -> Iterator[str]:
     yield from termination_hints(one_outcome(partial(backup, student, "expected_backup")))
 
 
 @tags("expected_backup", "average")
-def expected_average(student: Student) -> Iterator[Hint]:
+def expected_average(student: Student) -> Iterator[str]:
     yield from backup_hints.outcome_hints(partial(backup, student, "expected_backup"))
 
 
 @tags("expected_backup", "arguments")
-def expected_side_effects(student: Student) -> Iterator[Hint]:
+def expected_side_effects(student: Student) -> Iterator[str]:
     outcomes = [(0.75, 1, 2.0, False), (0.25, 2, 1.0, True)]
     yield from side_effect_hints(student, "expected_backup", outcomes)
 
 
 @tags("monte_carlo_backup", "update")
-def monte_carlo_target(student: Student) -> Iterator[Hint]:
+def monte_carlo_target(student: Student) -> Iterator[str]:
     yield from transition_hints(one_sample(partial(backup, student, "monte_carlo_backup")))
 
 
 @tags("monte_carlo_backup", "endings")
-def monte_carlo_termination(student: Student) -> Iterator[Hint]:
+def monte_carlo_termination(student: Student) -> Iterator[str]:
     yield from termination_hints(one_sample(partial(backup, student, "monte_carlo_backup")))
 
 
 @tags("monte_carlo_backup", "average")
-def monte_carlo_average(student: Student) -> Iterator[Hint]:
+def monte_carlo_average(student: Student) -> Iterator[str]:
     yield from backup_hints.sample_hints(partial(backup, student, "monte_carlo_backup"))
 
 
 @tags("monte_carlo_backup", "arguments")
-def monte_carlo_side_effects(student: Student) -> Iterator[Hint]:
+def monte_carlo_side_effects(student: Student) -> Iterator[str]:
     yield from side_effect_hints(student, "monte_carlo_backup", [(2, 1.0, True), (1, 2.0, False)])
 
 
@@ -102,7 +91,7 @@ def td(student: Student, trial: Trial, s_next: int = 1) -> tuple[float, int]:
 
 
 @tags("td_update", "update")
-def td_entries(student: Student) -> Iterator[Hint]:
+def td_entries(student: Student) -> Iterator[str]:
     """Which entries change. The state, the action and the next state are all different numbers."""
     before = np.arange(1.0, 17.0).reshape(4, 4)
 
@@ -113,52 +102,31 @@ def td_entries(student: Student) -> Iterator[Hint]:
 
     (going_on, _), (ended, after_ending) = changed(False), changed(True)
     if not going_on and not ended:
-        yield Hint(
-            "updates-a-copy",
-            "Your update leaves the caller's table as it was. Change the entry in place.",
-            "TD update",
-        )
+        yield "updates-a-copy"
     elif going_on >= {(1, a) for a in range(4)}:
-        yield Hint(
-            "updates-whole-row",
-            "Your update changes every action of the state, not just the one taken.",
-            "TD update",
-        )
+        yield "updates-whole-row"
     elif going_on - {(1, 3)}:
-        yield Hint(
-            "updates-wrong-entry",
-            "Your update changes an entry other than that of the state and action it was given.",
-            "TD update",
-        )
+        yield "updates-wrong-entry"
     if going_on and not ended:
-        yield Hint(
-            "terminal-step-skipped",
-            "You make no update when the step terminated. Its target is the reward.",
-            "The target",
-        )
+        yield "terminal-step-skipped"
     if not after_ending[2].any():
         yield zeroes_terminal_row()
 
 
 @tags("td_update", "update")
-def td_value(student: Student) -> Iterator[Hint]:
+def td_value(student: Student) -> Iterator[str]:
     yield from update_hints(partial(td, student), ALPHA)
 
 
 @tags("td_update", "endings")
-def td_termination(student: Student) -> Iterator[Hint]:
+def td_termination(student: Student) -> Iterator[str]:
     yield from termination_hints(partial(td, student))
 
 
 @tags("td_update", "update")
-def td_self_loop(student: Student) -> Iterator[Hint]:
+def td_self_loop(student: Student) -> Iterator[str]:
     """A step to another state that is worth the same should teach the same."""
     trial = Trial(old=LARGE, r=2 * LARGE, next_row=[LARGE])
     looped, left = (td(student, trial, s_next)[0] for s_next in (0, 1))
     if left not in (looped, trial.old):
-        yield Hint(
-            "self-loop",
-            "Your update is different when a state leads to itself. Work out the target once, "
-            "before you change the entry.",
-            "TD update",
-        )
+        yield "self-loop"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Failure, Hint, Student, plausible
+from bellmark.checks import Failure, Student, plausible
 from rl_lab import QTable
 
 from ..shared.worlds import Episode, Move, finish
@@ -36,56 +36,28 @@ def favours_state_2(found: QTable) -> bool:
 
 
 @tags("dyna_q", "planning", "picking", "pairs")
-def picked_pairs(student: Student) -> Iterator[Hint]:
+def picked_pairs(student: Student) -> Iterator[str]:
     found = picks(student)
     earlier, once, current = found.sum(axis=0)
     if found.sum(axis=1).min() < 6 or found.max() > 10 or not current:
         return  # too few draws to judge, or the agent does not know where it is
     if not earlier and not once:
-        yield Hint(
-            "plans-latest-pair",
-            "You always plan from the pair just taken, not from a random seen pair.",
-            "Planning from the model",
-        )
+        yield "plans-latest-pair"
         return
     if not earlier:
-        yield Hint(
-            "model-reset-each-episode",
-            "Planning never returns to a pair from an earlier episode. One model lasts the whole "
-            "call.",
-            "Planning from the model",
-        )
+        yield "model-reset-each-episode"
     if (found.max(axis=1) >= found.sum(axis=1) - 1).all():
-        yield Hint(
-            "one-pair-per-round",
-            "You pick one pair for a whole round of planning. Each planning step picks afresh.",
-            "Planning from the model",
-        )
+        yield "one-pair-per-round"
     elif found[:, 1].min() >= 1 and np.ptp(found[:, 1]) <= 1:
-        yield Hint(
-            "without-replacement",
-            "You avoid picking a pair twice in a round of planning. Each pick is independent of "
-            "the others.",
-            "Planning from the model",
-        )
+        yield "without-replacement"
     elif favours_state_2(found):
-        yield Hint(
-            "plans-by-visits",
-            "Planning favours the pairs that were visited most, or last. Every seen pair is "
-            "equally likely.",
-            "Planning from the model",
-        )
+        yield "plans-by-visits"
     elif favours_state_2(picks(student, varied_rewards=True)):
-        yield Hint(
-            "plans-by-outcomes",
-            "Planning favours the pairs that have many different outcomes. Pick a seen pair "
-            "first, uniformly, and then sample it.",
-            "Planning from the model",
-        )
+        yield "plans-by-outcomes"
 
 
 @tags("dyna_q", "planning", "picking")
-def lone_action(student: Student) -> Iterator[Hint]:
+def lone_action(student: Student) -> Iterator[str]:
     """One action is tried in state 1 and all six in state 0. Is each state planned equally?"""
     # Each update lowers its entry, so that even a greedy agent tries every action.
     episodes = [(1, [*[Move(0, -1.0)] * 2 * ROUNDS, finish(2, -1.0)])]
@@ -96,16 +68,11 @@ def lone_action(student: Student) -> Iterator[Hint]:
     independent = np.count_nonzero(lone) > 0.8 * ROUNDS
     near_half = 0.3 < count / draws < 0.7 and not plausible(count, draws, 1 / (1 + tried))
     if tried > 1 and independent and near_half:
-        yield Hint(
-            "state-then-action",
-            "You pick a state and then an action, as the book does. Here every seen pair is "
-            "equally likely.",
-            "Planning from the model",
-        )
+        yield "state-then-action"
 
 
 @tags("dyna_q", "planning", "picking")
-def unseen_pairs(student: Student) -> Iterator[Hint]:
+def unseen_pairs(student: Student) -> Iterator[str]:
     """Two steps in one state, so most of the table is never visited and should never change."""
     q = np.ones((3, 4))
     episodes = [(0, [Move(0, 2.0), finish(1, 2.0)])]
@@ -119,16 +86,11 @@ def unseen_pairs(student: Student) -> Iterator[Hint]:
             return tally.plans_after_each_step(student)  # there, no pair is unseen
 
     if plans_unseen(20) and not plans_unseen(0):
-        yield Hint(
-            "plans-unseen-pairs",
-            "Planning picks pairs that were never tried. Pick only among those that the model has "
-            "seen.",
-            "Planning from the model",
-        )
+        yield "plans-unseen-pairs"
 
 
 @tags("dyna_q", "planning", "picking")
-def who_is_paid(student: Student) -> Iterator[Hint]:
+def who_is_paid(student: Student) -> Iterator[str]:
     """A walk through 24 states in which only the step from state 16 pays. Only it should gain."""
     paying = 16
     walk = [(0, [*(Move(s + 1, float(s == paying)) for s in range(24)), finish(25, 0.0)])]
@@ -136,24 +98,15 @@ def who_is_paid(student: Student) -> Iterator[Hint]:
     others = np.flatnonzero(found[paying, :paying])
     spread = len(others) > 2 or (len(others) > 0 and found[paying, paying])
     if spread and not found[paying + 1 :].any():
-        yield Hint(
-            "planning-uses-real-reward",
-            "Your planning updates use the real step's reward, not the sample's.",
-            "Planning from the model",
-        )
+        yield "planning-uses-real-reward"
     elif len(others) == 1 and others[0] > 0 and not found[:, paying].any():
         remembered = found[paying + 1 :].any()
         if remembered or tally.by_state(student, walk, 0)[paying, paying]:
-            yield Hint(
-                "planning-overwrites-state",
-                "After planning, your agent updates a state that it is not in. Planning must not "
-                "reuse the variables that hold the real state.",
-                "Planning from the model",
-            )
+            yield "planning-overwrites-state"
 
 
 @tags("dyna_q", "planning", "sampling", "outcomes")
-def drawn_rewards(student: Student) -> Iterator[Hint]:
+def drawn_rewards(student: Student) -> Iterator[str]:
     """One pair pays 1 on every eighth step and 0 on the others. How many 1s does planning draw?"""
     plans, rewards = 12, ([1.0] + [0.0] * 7) * 4
     constant = np.abs(tally.one_pair(student, [1.0] * 4, plans))[1:3]
@@ -166,48 +119,21 @@ def drawn_rewards(student: Student) -> Iterator[Hint]:
         # A control: in code that never leaves its first state, the real reward is the latest too.
         advances = tally.by_state(student, [(0, [Move(1, 1.0), finish(2, 1.0)])], plans)[:, 1].any()
         if paid.min() >= plans - 1 and advances and not any(who_is_paid(student)):
-            yield Hint(
-                "plans-last-outcome",
-                "Planning uses only the latest sample of a pair. Draw from all that the pair has "
-                "given, by their frequencies.",
-                "The learned model",
-            )
+            yield "plans-last-outcome"
         return
     if ones.min() >= plans - 1:
-        yield Hint(
-            "plans-first-outcome",
-            "Planning always uses the first sample of a pair. Draw from all that the pair has "
-            "given, by their frequencies.",
-            "The learned model",
-        )
+        yield "plans-first-outcome"
     elif (ones != ones.round()).any():
-        yield Hint(
-            "plans-with-an-average",
-            "Your planning updates use an average over a pair's rewards or outcomes. Dyna-Q draws "
-            "one sample, with its own reward.",
-            "Planning from the model",
-        )
+        yield "plans-with-an-average"
     elif ((ones == 0) | (ones >= plans - 1)).all():
-        yield Hint(
-            "one-sample-per-round",
-            "You draw one sample for a whole round of planning. Each planning step draws afresh.",
-            "Planning from the model",
-        )
+        yield "one-sample-per-round"
     elif ones.mean() / plans > 0.36:  # it should be near 0.16, and an even chance gives 0.5
-        yield Hint(
-            "plans-distinct-uniformly",
-            "Planning draws a rare outcome as often as a common one. Draw by the frequencies.",
-            "The learned model",
-        )
+        yield "plans-distinct-uniformly"
     # With alpha 1, an entry is the reward of its last update.
     rewards = [float(k) for k in range(1, 16)]
     values = tally.one_pair(student, rewards, 2, alpha=1.0, gamma=0.0).cumsum()
     if values.tolist() == rewards:
-        yield Hint(
-            "real-update-after-planning",
-            "You make the real step's TD update after planning. It comes first.",
-            "Planning from the model",
-        )
+        yield "real-update-after-planning"
 
 
 DRAW_PROBES = [who_is_paid, unseen_pairs, picked_pairs, lone_action, drawn_rewards]

@@ -8,7 +8,7 @@ import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 from numpy.typing import NDArray
 
-from bellmark.checks import Failure, Hint, Student
+from bellmark.checks import Failure, Student
 
 from ..shared import counting
 from ..shared.arena import Arena
@@ -61,7 +61,7 @@ def takes_root_of_negative(student: Student, paths: Paths) -> bool:
 
 
 @tags("dyna_q_plus", "bonus", "update", "greedy")
-def outside_planning(student: Student) -> Iterator[Hint]:
+def outside_planning(student: Student) -> Iterator[str]:
     episodes, _ = counting.along([[0, 1, 0, 1, 0, 0, 1, 0]])
 
     def moved(n_actions: int, kappa: float) -> NDArray[np.float64]:
@@ -69,78 +69,40 @@ def outside_planning(student: Student) -> Iterator[Hint]:
         return counting.changes(student, NO_BONUS, episodes, q, planning_steps=0, kappa=kappa)
 
     if not np.allclose(moved(1, 0.0), moved(1, 4.0), equal_nan=True):
-        yield Hint(
-            "bonus-in-real-update",
-            "Your update from the real step includes a bonus. Only planning uses it.",
-            "The exploration bonus",
-        )
+        yield "bonus-in-real-update"
     if ((moved(2, 0.0) != 0) != (moved(2, 4.0) != 0)).any():
-        yield Hint(
-            "bonus-in-choice",
-            "You add the bonus when you choose an action. Choose from q alone.",
-            "The exploration bonus",
-        )
+        yield "bonus-in-choice"
 
 
-def formula(student: Student) -> Iterator[Hint]:
+def formula(student: Student) -> Iterator[str]:
     def seen(**settings: Any) -> NDArray[np.float64]:
         return bonuses(student, ONE_EPISODE, **settings)[2:7, 0, 0]
 
     if takes_root_of_negative(student, ONE_EPISODE):
-        yield Hint(
-            "negative-tau",
-            "You take the square root of a negative number. tau is the time now less the time "
-            "last tried, both on one clock, which has already counted the latest step.",
-            "The exploration bonus",
-        )
+        yield "negative-tau"
         return
     found = seen()
     if np.isfinite(found).sum() < 4:
         return  # this pair is seldom planned
     if alike(found, 0 * found):
         if (np.abs(seen(gamma=0.5)) > 1e-4).any():
-            yield Hint(
-                "bonus-discounted",
-                "Your bonus is multiplied by gamma. It is added to the reward, not to the future.",
-                "The exploration bonus",
-            )
+            yield "bonus-discounted"
         elif (np.abs(seen(kappa=64.0)) > 1e-4).any():
-            yield Hint(
-                "bonus-rounded",
-                "A small bonus is lost in your planning, as when it is added to an array of "
-                "integer rewards.",
-                "The exploration bonus",
-            )
+            yield "bonus-rounded"
         else:
-            yield Hint(
-                "no-bonus",
-                "Within an episode, kappa makes no difference to your planning. Advance the clock "
-                "on every real step, find tau for the pair that you plan, and add the bonus to "
-                "its reward.",
-                "The exploration bonus",
-            )
+            yield "no-bonus"
         return
     more = bonuses(student, ONE_EPISODE, planning_steps=96)
     if not alike(more[2:7, 0, 0], found):
         if np.nansum(np.abs(more[2:7, 0, 0]) - np.abs(found)) < 0:
-            yield Hint(
-                "planning-counts-as-trying",
-                "The more you plan, the smaller your bonus gets. Only a real step counts as "
-                "trying a pair, so planning must not update the model.",
-                "The exploration bonus",
-            )
+            yield "planning-counts-as-trying"
         else:
-            yield Hint(
-                "planning-raises-bonus",
-                "The more you plan, the larger your bonus gets. Planning does not advance the "
-                "clock, and the bonus is not kept in the model or added up.",
-                "The exploration bonus",
-            )
+            yield "planning-raises-bonus"
         return
     yield from curve(found, seen(kappa=4 * KAPPA))
 
 
-def curve(found: NDArray[np.float64], at_four_kappa: NDArray[np.float64]) -> Iterator[Hint]:
+def curve(found: NDArray[np.float64], at_four_kappa: NDArray[np.float64]) -> Iterator[str]:
     """Work backwards from the bonuses at `TAUS` to a power, a shift of tau and a factor."""
     shapes = [(power, shift) for power in (0.5, 1, 2) for shift in (0, 1, -1, 2)] + [(0, 0)]
     for power, shift in shapes:
@@ -149,62 +111,25 @@ def curve(found: NDArray[np.float64], at_four_kappa: NDArray[np.float64]) -> Ite
         if alike(found / factor, shape):
             break
     else:
-        yield Hint(
-            "wrong-growth",
-            "As a pair goes untried, your bonus does not grow with the square root of tau.",
-            "The exploration bonus",
-        )
+        yield "wrong-growth"
         return
     if power == 0 or shift == 2:
-        yield Hint(
-            "tau-is-not-a-difference",
-            "Your bonus follows the time now, or the time last tried, or neither. tau is the "
-            "difference between the two.",
-            "The exploration bonus",
-        )
+        yield "tau-is-not-a-difference"
     elif shift:
-        yield Hint(
-            "tau-off-by-one",
-            "Your tau is off by one. Give the model the same time that planning then uses, so "
-            "that tau is 0 for the pair just taken.",
-            "The exploration bonus",
-        )
+        yield "tau-off-by-one"
     if power >= 1:
-        yield Hint(
-            "no-square-root",
-            "Your bonus grows with tau itself, or with its square. It should grow with the "
-            "square root.",
-            "The exploration bonus",
-        )
+        yield "no-square-root"
     if factor < 0:
-        yield Hint(
-            "bonus-subtracted",
-            "Your bonus lowers the reward. It should raise it.",
-            "The exploration bonus",
-        )
+        yield "bonus-subtracted"
     if alike(at_four_kappa, 2 * found):
-        yield Hint(
-            "kappa-under-the-root",
-            "Your kappa is inside the square root. The root is of tau alone.",
-            "The exploration bonus",
-        )
+        yield "kappa-under-the-root"
     elif abs(factor) > 1 / math.sqrt(TINY):
-        yield Hint(
-            "bonus-skips-alpha",
-            "Your bonus goes into q without being scaled by alpha. Add it to the reward, and "
-            "make an ordinary TD update.",
-            "The exploration bonus",
-        )
+        yield "bonus-skips-alpha"
     elif power and not near(abs(factor), KAPPA):
-        yield Hint(
-            "wrong-bonus-factor",
-            "Your bonus has some other factor than kappa in it. It is added to the reward, and "
-            "not multiplied by it.",
-            "The exploration bonus",
-        )
+        yield "wrong-bonus-factor"
 
 
-def episodes_and_untried(student: Student) -> Iterator[Hint]:
+def episodes_and_untried(student: Student) -> Iterator[str]:
     """The same waits as in `ONE_EPISODE`: over several episodes, and for other kinds of pair."""
     if takes_root_of_negative(student, ONE_EPISODE):
         return
@@ -219,48 +144,23 @@ def episodes_and_untried(student: Student) -> Iterator[Hint]:
     if np.isfinite(later).sum() > 3 and abs(later[-1]) < 0.99 * abs(usual[-1]):
         if not alike(usual, bonuses(student, ONE_EPISODE, planning_steps=48)[2:7, 0, 0]):
             return  # the bonus depends on the planning, which the two runs need not share
-        yield Hint(
-            "clock-reset-each-episode",
-            "Your clock does not run on from one episode to the next. It counts every real step "
-            "since the start of the call.",
-            "The exploration bonus",
-        )
+        yield "clock-reset-each-episode"
         return
     ended = bonuses(student, [[2, 0], [1] * 6])[2:7, 0, 0]
     if alike(ended, 0 * usual):
-        yield Hint(
-            "no-bonus-when-terminal",
-            "You give no bonus to a sample that terminates. It is part of the reward, so it "
-            "counts there too.",
-            "The exploration bonus",
-        )
+        yield "no-bonus-when-terminal"
     # The untried action of the first state has waited 1 to 5 steps at times 1 to 5.
     untried = bonuses(student, ONE_EPISODE, n_actions=2)[:5, 2, 1]
     if alike(untried, 0 * usual):
-        yield Hint(
-            "no-bonus-when-untried",
-            "You give no bonus to an action that has never been tried. It counts as last tried "
-            "at time 0, so its bonus is the largest.",
-            "The exploration bonus",
-        )
+        yield "no-bonus-when-untried"
     elif alike(untried[1:], usual[:-1]) and alike(usual, usual[0] * np.sqrt(TAUS)):
-        yield Hint(
-            "clock-starts-at-zero",
-            "An untried action's tau is one too small. The first real step is at time 1, and "
-            "such an action counts as last tried at time 0.",
-            "The exploration bonus",
-        )
+        yield "clock-starts-at-zero"
     elif alike(untried[:-1], usual[1:]) and alike(usual, usual[0] * np.sqrt(TAUS)):
-        yield Hint(
-            "clock-starts-at-two",
-            "An untried action's tau is one too large. The first real step is at time 1, and "
-            "such an action counts as last tried at time 0.",
-            "The exploration bonus",
-        )
+        yield "clock-starts-at-two"
 
 
 @tags("dyna_q_plus", "bonus")
-def in_planning(student: Student) -> Iterator[Hint]:
+def in_planning(student: Student) -> Iterator[str]:
     # An agent that loses track of its state tries other pairs than these experiments mean it to.
     if not unless_it_raises(counting.loses_its_state, student, NO_BONUS, "planning_steps"):
         yield from formula(student)

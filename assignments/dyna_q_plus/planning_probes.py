@@ -6,7 +6,7 @@ import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 from numpy.typing import NDArray
 
-from bellmark.checks import Hint, Student, plausible
+from bellmark.checks import Student, plausible
 
 from ..shared import counting
 from ..shared.counting import Paths, whole_updates
@@ -32,7 +32,7 @@ def after(student: Student, steps: int, planning_steps: int) -> float:
 
 
 @tags("dyna_q_plus", "planning")
-def number_of_actions(student: Student) -> Iterator[Hint]:
+def number_of_actions(student: Student) -> Iterator[str]:
     def error(shape: tuple[int, int]) -> str:
         episodes, _ = counting.along([[0]])
         return error_of(
@@ -40,127 +40,64 @@ def number_of_actions(student: Student) -> Iterator[Hint]:
         )
 
     if "IndexError" in error((5, 2)) and not error((2, 2)):
-        yield Hint(
-            "states-for-actions",
-            "You fail when there are more states than actions. The model needs the number of "
-            "actions, which is q.shape[1].",
-            "Planning with the bonus",
-        )
+        yield "states-for-actions"
 
 
 @tags("dyna_q_plus", "planning", "episodes")
-def real_variables(student: Student) -> Iterator[Hint]:
+def real_variables(student: Student) -> Iterator[str]:
     if counting.loses_its_state(student, NO_BONUS, "planning_steps") or counting.loses_its_flags(
         student, NO_BONUS, "planning_steps"
     ):
-        yield Hint(
-            "planning-overwrites-variables",
-            "After planning, your agent carries on from a planned pair's state or flag. Give the "
-            "planned sample names of its own.",
-            "Planning with the bonus",
-        )
+        yield "planning-overwrites-variables"
 
 
 @tags("dyna_q_plus", "planning", "update")
-def number_of_updates(student: Student) -> Iterator[Hint]:
+def number_of_updates(student: Student) -> Iterator[str]:
     *during, last = planned(student, CORRIDOR, 5).sum(axis=1).tolist()
     if any(during) and not whole_updates(student, NO_BONUS, CORRIDOR, planning_steps=0).any():
-        yield Hint(
-            "no-real-update",
-            "You make no TD update from the real step, as on the slide. Ours has one.",
-            "Planning with the bonus",
-        )
+        yield "no-real-update"
     if not any(during):
         if last > 0:
-            yield Hint(
-                "plans-once-an-episode",
-                "You plan only when an episode ends. Plan after every real step.",
-                "Planning with the bonus",
-            )
+            yield "plans-once-an-episode"
         elif after(student, 1, planning_steps=5) == after(student, 1, planning_steps=0) != 8:
-            yield Hint(
-                "never-plans",
-                "Planning makes no difference to your table. Its updates change q itself.",
-                "Planning with the bonus",
-            )
+            yield "never-plans"
     elif last <= 0 < during[-1]:
-        yield Hint(
-            "no-planning-after-last-step",
-            "You do not plan after the last step of an episode. Leave the loop only afterwards.",
-            "Planning with the bonus",
-        )
+        yield "no-planning-after-last-step"
     if any(during) and during[-3:] != [5] * 3:
         right = 5 + round(counting.updates(student, NO_BONUS, [[0, 1]], planning_steps=0)[0, 0])
         if counting.first_count_is_wrong(student, NO_BONUS, right, planning_steps=5):
-            yield Hint(
-                "wrong-number-of-updates",
-                "A real step is not followed by exactly planning_steps planning updates.",
-                "Planning with the bonus",
-            )
+            yield "wrong-number-of-updates"
     elif any(during) and during[1] < 5:
-        yield Hint(
-            "plans-less-at-first",
-            "While the model has few pairs, you make fewer than planning_steps updates. Pairs are "
-            "drawn with replacement, so their number never changes.",
-            "Planning with the bonus",
-        )
+        yield "plans-less-at-first"
 
 
 @tags("dyna_q_plus", "planning")
-def states_planned(student: Student) -> Iterator[Hint]:
+def states_planned(student: Student) -> Iterator[str]:
     counts = planned(student, CORRIDOR, 6)
     batches = counts[2:][counts[2:].sum(axis=1) > 1]
     # Too few states get updates if the agent loses track of its state, and then little shows.
     if counts.min() < 0 or np.count_nonzero(counts.sum(axis=0)) < 5 or len(batches) < 6:
         return
     if not np.tril(counts, -1).any():
-        yield Hint(
-            "plans-only-the-latest-state",
-            "Every planning update is in the state just left. Pick among all the model's pairs, "
-            "and update the one that you picked.",
-            "Planning with the bonus",
-        )
+        yield "plans-only-the-latest-state"
         return
     if (np.count_nonzero(batches, axis=1) == 1).all():
-        yield Hint(
-            "plans-one-pair",
-            "After a real step, all your planning updates are in one state. Each picks its own "
-            "pair.",
-            "Planning with the bonus",
-        )
+        yield "plans-one-pair"
         return
     if batches.max() == 1 and batches.sum(axis=1).max() <= 7:
-        yield Hint(
-            "plans-without-replacement",
-            "After a real step, you never plan a pair twice. Pairs are drawn with replacement.",
-            "Planning with the bonus",
-        )
+        yield "plans-without-replacement"
     if not counts.diagonal()[1:].any():
-        yield Hint(
-            "newest-pair-not-planned",
-            "A state just left for the first time is never planned. Update the model before you "
-            "ask for its pairs, and let the draw reach the end of the list.",
-            "Planning with the bonus",
-        )
+        yield "newest-pair-not-planned"
     split = planned(student, [[0, 1], [2, 3]], 40)
     if split[2:].any() and not split[2:, :2].any():
-        yield Hint(
-            "model-reset-each-episode",
-            "You never plan a pair from an earlier episode. One model lasts for the whole call.",
-            "Planning with the bonus",
-        )
+        yield "model-reset-each-episode"
     rare, common = planned(student, [[0] + [1] * 19], 20)[10:].sum(axis=0).tolist()
     if 0 < rare < common and not plausible(rare, rare + common, 1 / 2):
-        yield Hint(
-            "plans-by-visits",
-            "You plan a pair more often the more it has been tried. Every pair of the model is "
-            "equally likely.",
-            "Planning with the bonus",
-        )
+        yield "plans-by-visits"
 
 
 @tags("dyna_q_plus", "planning")
-def actions_planned(student: Student) -> Iterator[Hint]:
+def actions_planned(student: Student) -> Iterator[str]:
     def by_action(row: list[float]) -> NDArray[np.float64]:
         """Action 0 is tried, and pays 1. The others are predicted to pay 0."""
         episodes, _ = counting.along([[0, 0, 0]])
@@ -177,23 +114,13 @@ def actions_planned(student: Student) -> Iterator[Hint]:
     q = [[0.0, -1.0, -1.0], [0.0] * 3]
     moved = counting.changes(student, NO_BONUS, episodes, q, planning_steps=30, alpha=0.5)
     if moved[0, 0, 1:].any():
-        yield Hint(
-            "plans-greedy-actions",
-            "In planning you pick the action by its value, as epsilon-greedy does. Every pair of "
-            "the model is equally likely.",
-            "Planning with the bonus",
-        )
+        yield "plans-greedy-actions"
     else:
-        yield Hint(
-            "plans-tried-actions-only",
-            "Your planning never updates an action that has not been tried. In a known state, "
-            "those are planned as often as the others.",
-            "Planning with the bonus",
-        )
+        yield "plans-tried-actions-only"
 
 
 @tags("dyna_q_plus", "planning", "endings")
-def planned_endings(student: Student) -> Iterator[Hint]:
+def planned_endings(student: Student) -> Iterator[str]:
     def changes(*moves: Move) -> list[float]:
         """What the real update adds to the first entry, and what each planning update does."""
         real, both = (
@@ -208,43 +135,23 @@ def planned_endings(student: Student) -> Iterator[Hint]:
     real, planning = changes(Move(1, 1.0, truncated=True))
     usual_real, usual_planning = changes(Move(1, 1.0), finish(2, 8.0))
     if near(real, usual_real) and 0 < planning < usual_planning / 2:
-        yield Hint(
-            "model-stores-truncation",
-            "Your planning drops the future of a step that was only truncated. The model stores "
-            "terminated, not a flag merged with truncated.",
-            "Planning with the bonus",
-        )
+        yield "model-stores-truncation"
 
 
 @tags("dyna_q_plus", "planning", "endings", "update")
-def planned_fields(student: Student) -> Iterator[Hint]:
+def planned_fields(student: Student) -> Iterator[str]:
     if counting.takes_the_reward_for_a_state(student, NO_BONUS):
-        yield Hint(
-            "reward-and-next-state-swapped",
-            "You use the reward as the next state. In the model's update, in a prediction and in "
-            "td_update, s_next comes before r.",
-            "Planning with the bonus",
-        )
+        yield "reward-and-next-state-swapped"
         return
     for field in counting.borrowed_from_the_real_step(student, NO_BONUS, planning_steps=24):
         if field == "terminated":
-            yield Hint(
-                "real-steps-flag",
-                "You plan with the latest real step's terminated flag. Each prediction has its "
-                "own.",
-                "Planning with the bonus",
-            )
+            yield "real-steps-flag"
         else:
-            yield Hint(
-                "real-steps-sample",
-                "You plan with the latest real step's reward or next state. Take both from the "
-                "prediction for the pair that you picked.",
-                "Planning with the bonus",
-            )
+            yield "real-steps-sample"
 
 
 @tags("dyna_q_plus", "planning", "update")
-def planned_update(student: Student) -> Iterator[Hint]:
+def planned_update(student: Student) -> Iterator[str]:
     """With one pair and no bonus, planning should do just what more real steps would."""
 
     def counted(planning_steps: int) -> float:
@@ -256,19 +163,9 @@ def planned_update(student: Student) -> Iterator[Hint]:
         return
     in_all = round(one) if 0.5 < one < 30 else 2  # a wrong number of updates is told elsewhere
     if not near(after(student, in_all, 0), after(student, 1, 1)):
-        yield Hint(
-            "planning-update-differs",
-            "With kappa 0, your planning update does something else than a real step with the "
-            "same sample would. Both are the same TD update, on q as it stands.",
-            "Planning with the bonus",
-        )
+        yield "planning-update-differs"
     elif near(one, 2) and near(three, 4) and not near(after(student, 4, 0), after(student, 1, 3)):
-        yield Hint(
-            "stale-table",
-            "Your planning updates do not see the ones before them. Work out each from q as it is "
-            "then, not from a copy.",
-            "Planning with the bonus",
-        )
+        yield "stale-table"
 
 
 PROBES = [

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from bellmark.checks import Hint
 from rl_lab import Model
 
 from ..shared.lookahead_hints import SEARCH_HINTS
@@ -13,99 +12,23 @@ from .cases import LOOK_UPS_PER_NODE, HostedModel
 
 HINTS = [
     *SEARCH_HINTS,
-    Hint(
-        "fields-mixed-up",
-        "You take an outcome's reward for its next state. The order is (probability, s_next, r, "
-        "terminated).",
-        "Searching the tree",
-    ),
-    Hint(
-        "actions-left-out",
-        "Some actions keep a value of 0, whatever they pay. Work out every action's value before "
-        "you return.",
-        "Searching the tree",
-    ),
-    Hint(
-        "scaled",
-        "Even with certain outcomes, your values are off by a factor. Only probabilities and "
-        "gamma multiply a reward.",
-        "Searching the tree",
-    ),
-    Hint(
-        "unequal-factors",
-        "Even with certain outcomes, your rewards are multiplied by something besides gamma.",
-        "Searching the tree",
-    ),
-    Hint(
-        "luckiest-outcome",
-        "You keep the best outcome. The agent cannot choose its luck, so add up all of them, each "
-        "by its probability.",
-        "Searching the tree",
-    ),
-    Hint(
-        "last-outcome-only",
-        "Only an action's last outcome counts, as if each overwrote the one before. Its value "
-        "adds up all of them.",
-        "Searching the tree",
-    ),
-    Hint(
-        "outcomes-left-out",
-        "Some of an action's outcomes do not count. Its value adds up all of them.",
-        "Searching the tree",
-    ),
-    Hint(
-        "reward-not-weighted",
-        "You do not weight an outcome's reward by its probability.",
-        "Searching the tree",
-    ),
-    Hint(
-        "future-not-weighted",
-        "You do not weight an outcome's future by its probability.",
-        "Searching the tree",
-    ),
-    Hint(
-        "unweighted-mean",
-        "You average the outcomes equally. Each counts by its probability.",
-        "Searching the tree",
-    ),
-    Hint(
-        "wrong-weights",
-        "Your outcomes do not count by their probabilities. Multiply each by its own, once, and "
-        "divide by nothing.",
-        "Searching the tree",
-    ),
-    Hint(
-        "wrong-future-weights",
-        "Each outcome's reward counts by its probability, but its future does not.",
-        "Searching the tree",
-    ),
-    Hint(
-        "terminal-weight",
-        "An outcome that terminates is not added up like the others. Its reward counts by its "
-        "probability too.",
-        "Searching the tree",
-    ),
-    Hint(
-        "repeated-state-lost",
-        "Outcomes count differently when they share a next state. If it is listed twice, both "
-        "count in full.",
-        "Searching the tree",
-    ),
-    Hint(
-        "reads-the-whole-model",
-        "You look up states that cannot be reached. A search reads only what lies ahead of it.",
-        "The cost of a search",
-    ),
-    Hint(
-        "searches-twice",
-        "You search each next state more than once, which multiplies the work at every level.",
-        "The cost of a search",
-    ),
-    Hint(
-        "changes-the-model",
-        "You change the model, which belongs to the caller.",
-        "The cost of a search",
-    ),
+    "fields-mixed-up",
+    "actions-left-out",
+    "scaled",
+    "unequal-factors",
+    "luckiest-outcome",
+    "last-outcome-only",
+    "outcomes-left-out",
+    "reward-not-weighted",
+    "future-not-weighted",
+    "unweighted-mean",
+    "wrong-weights",
+    "wrong-future-weights",
+    "terminal-weight",
+    "repeated-state-lost",
+    "reads-the-whole-model",
+    "searches-twice",
+    "changes-the-model",
 ]
 
 

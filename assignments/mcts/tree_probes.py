@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student
+from bellmark.checks import Student
 
 from .tree_search import ScriptedSearch, has_own_seed, has_whole_paths
 
@@ -56,73 +56,34 @@ def chosen_as_untried(student: Student) -> list[bool]:
 
 
 @tags("mcts", "growth", "nodes", "choices", *EARLIER_RULES)
-def growth(student: Student) -> Iterator[Hint]:
+def growth(student: Student) -> Iterator[str]:
     if not has_whole_paths(student) or not learns(student, 0, depth=2):
         return
     if not learns(student, 1, depth=3):
-        yield Hint(
-            "tree-never-grows",
-            "Below the root, your choices never come to follow the returns. Keep each new node, "
-            "and update every node on the path.",
-            "Growing the tree",
-        )
+        yield "tree-never-grows"
         return
     if len(ScriptedSearch().run(student, 3, depth=2).paths[-1]) == 2 and not learns(student, 1, 2):
-        yield Hint(
-            "no-node-for-the-last-step",
-            "With one step left, your choices never come to follow the returns. That step has a "
-            "node, like any other.",
-            "Growing the tree",
-        )
+        yield "no-node-for-the-last-step"
     if share_a_node(student, [1], [2]):
-        yield Hint(
-            "node-ignores-state",
-            "Different states, reached in as many steps, share one node in your tree. Each has "
-            "its own.",
-            "Growing the tree",
-        )
+        yield "node-ignores-state"
         return
     second, third = (False, False) if has_own_seed(student) else chosen_as_untried(student)
     if second and third:
-        yield Hint(
-            "adds-the-whole-path",
-            "You add every node on the path. A simulation adds one, and then rolls out.",
-            "Growing the tree",
-        )
+        yield "adds-the-whole-path"
     elif second:
-        yield Hint(
-            "new-node-counted",
-            "A new node's first action is counted there. The rollout starts at the new node, and "
-            "leaves its counts at 0.",
-            "Growing the tree",
-        )
+        yield "new-node-counted"
     if share_a_node(student, [1], [2, 1]):
-        yield Hint(
-            "node-ignores-steps-left",
-            "You treat a state as one node, however many steps are left. With other steps left it "
-            "is a different node.",
-            "Growing the tree",
-        )
+        yield "node-ignores-steps-left"
     else:
         looping, plain = (sum(ScriptedSearch([[s, 9]]).run(student, 4, 3).counts) for s in (0, 1))
         if looping > plain:
-            yield Hint(
-                "root-state-is-always-the-root",
-                "You take the root's state for the root when a path returns to it. With fewer "
-                "steps left it is another node.",
-                "Growing the tree",
-            )
+            yield "root-state-is-always-the-root"
     if choices_by_route(student, [1, 3], [2, 3]) == [0, 1]:
-        yield Hint(
-            "paths-never-share-a-node",
-            "You keep a node for each path. Paths that reach one state in as many steps share a "
-            "node.",
-            "Growing the tree",
-        )
+        yield "paths-never-share-a-node"
 
 
 @tags("mcts", "growth", "nodes", "choices", *EARLIER_RULES)
-def returns_below_the_root(student: Student) -> Iterator[Hint]:
+def returns_below_the_root(student: Student) -> Iterator[str]:
     if not has_whole_paths(student) or not learns(student, 1, depth=3):
         return
 
@@ -132,21 +93,11 @@ def returns_below_the_root(student: Student) -> Iterator[Hint]:
 
     # Each action of the root may have a node of its own below it, so let three of them settle.
     if ScriptedSearch(pay=pay, actions=3).run(student, 26, depth=3).settles_on(1) != BEST:
-        yield Hint(
-            "earlier-rewards-counted",
-            "A reward from before a step changes the choices at that step's node. Each node gets "
-            "the return from its own step on.",
-            "Backing up",
-        )
+        yield "earlier-rewards-counted"
     # Discounted by 1e-9, the rewards would be no match for the bonus.
     low_gamma = {"gamma": 1e-9, "c": 10.0}
     if learns(student, 0, 2, **low_gamma) and not learns(student, 1, 3, **low_gamma):
-        yield Hint(
-            "discounted-from-the-root",
-            "A node below the root gets its own step's reward discounted. Its return is counted "
-            "from that step, not from the root.",
-            "Backing up",
-        )
+        yield "discounted-from-the-root"
 
 
 PROBES = [growth, returns_below_the_root]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student
+from bellmark.checks import Student
 
 from ..shared.discounts import (
     BIG,
@@ -20,49 +20,14 @@ from ..shared.discounts import (
 from .tree_search import ScriptedSearch, has_whole_paths
 
 HINTS = [
-    Hint(
-        "tree-reward-left-out",
-        "The reward of a step taken in the tree does not count in the root's value. A return adds "
-        "up the rewards of all later steps.",
-        "Backing up",
-    ),
-    Hint(
-        "tree-wrong-sign",
-        "A higher reward in the tree lowers the root's value. There is no opponent here, so every "
-        "reward is added.",
-        "Backing up",
-    ),
-    Hint(
-        "tree-no-discount",
-        "You do not discount the steps taken in the tree by the gamma that you were given.",
-        "Backing up",
-    ),
-    Hint(
-        "tree-first-reward-discounted",
-        "You discount a step's own reward in the tree. Only the later ones are discounted.",
-        "Backing up",
-    ),
-    Hint(
-        "tree-discounted-backwards",
-        "You discount the early steps in the tree most. It is the later ones that count less.",
-        "Backing up",
-    ),
-    Hint(
-        "tree-wrong-discount",
-        "In the tree, a reward k steps after the root's does not count gamma to the power k.",
-        "Backing up",
-    ),
-    Hint(
-        "tree-integer-values",
-        "Your values or returns are cut to whole numbers. An array made from integers, such as "
-        "integer rewards, cannot hold fractions.",
-        "Backing up",
-    ),
-    Hint(
-        "tree-rounded",
-        "Your values are right to only a few digits. Do not round them, or keep them as float32.",
-        "Backing up",
-    ),
+    "tree-reward-left-out",
+    "tree-wrong-sign",
+    "tree-no-discount",
+    "tree-first-reward-discounted",
+    "tree-discounted-backwards",
+    "tree-wrong-discount",
+    "tree-integer-values",
+    "tree-rounded",
 ]
 
 
@@ -77,7 +42,7 @@ def simulations_run(student: Student, asked: int) -> int:
 
 
 @tags("mcts", "values")
-def terminal_reward(student: Student) -> Iterator[Hint]:
+def terminal_reward(student: Student) -> Iterator[str]:
     def value(terminated: bool) -> float:
         search = ScriptedSearch(
             pay=lambda k, t, a: BIG * (t == 0), terminates=lambda k, t: terminated
@@ -85,12 +50,7 @@ def terminal_reward(student: Student) -> Iterator[Hint]:
         return float(search.run(student, 4, depth=3).values[0] / BIG)
 
     if near(value(True), 0) and not near(value(False), 0):
-        yield Hint(
-            "terminal-reward-dropped",
-            "A step in the tree that terminates is not backed up with its reward. That reward is "
-            "its return.",
-            "Backing up",
-        )
+        yield "terminal-reward-dropped"
 
 
 def depends_on_other_actions(student: Student) -> bool:
@@ -102,7 +62,7 @@ def depends_on_other_actions(student: Student) -> bool:
 
 
 @tags("mcts", "values", "choices")
-def means(student: Student) -> Iterator[Hint]:
+def means(student: Student) -> Iterator[str]:
     """Only the root's step pays, so nothing below it matters."""
     if not has_whole_paths(student):
         return
@@ -114,43 +74,21 @@ def means(student: Student) -> Iterator[Hint]:
         return
     if all_near(weights, 0):
         if near(weight(student, runs - 1, 1, simulations=5), 0):
-            yield Hint(
-                "values-not-updated",
-                "The root's counts grow, but its values do not follow the returns. Store each new "
-                "mean in the tree.",
-                "Backing up",
-            )
+            yield "values-not-updated"
     elif all_near(weights, 1) and near(value / BIG, 1):
-        yield Hint(
-            "best-return-only",
-            "Your value is the best return so far. It should be the mean of all of them.",
-            "Backing up",
-        )
+        yield "best-return-only"
     elif all_near(weights, 1):
-        yield Hint(
-            "sum-not-mean",
-            "Your values are sums of returns. They should be means.",
-            "Backing up",
-        )
+        yield "sum-not-mean"
     elif all_near(weights[:2], 0):
-        yield Hint(
-            "last-return-only",
-            "Each return overwrites the value. The value is the mean of all its returns.",
-            "Backing up",
-        )
+        yield "last-return-only"
     elif not any(all_near([abs(w) for w in weights], 1 / n) for n in (count, runs)) or (
         count == runs and depends_on_other_actions(student)
     ):
-        yield Hint(
-            "not-the-mean",
-            "Your value is not the plain mean of its returns. Add 1 to the action's own count "
-            "first, and then move the value by the error over that count.",
-            "Backing up",
-        )
+        yield "not-the-mean"
 
 
 @tags("mcts", "values", "choices", "return")
-def returns(student: Student) -> Iterator[Hint]:
+def returns(student: Student) -> Iterator[str]:
     """By the seventh simulation, the first three steps are all in the tree."""
     if not has_whole_paths(student):
         return
@@ -165,16 +103,12 @@ def returns(student: Student) -> Iterator[Hint]:
     # A return counts alike whichever step paid it. A node's value would be diluted on the way up.
     first, second = (weight(student, last, t, 7) for t in (0, 1))
     if not near(first, 0) and 1e-3 < abs(second / first) < 0.51:
-        yield Hint(
-            "backs-up-a-value",
-            "You pass a node's value up the tree. UCT passes up this simulation's own return.",
-            "Backing up",
-        )
+        yield "backs-up-a-value"
     elif not set(faults) - {"scaled"}:
         yield from joined_to_the_rollout(student)
 
 
-def joined_to_the_rollout(student: Student) -> Iterator[Hint]:
+def joined_to_the_rollout(student: Student) -> Iterator[str]:
     """The second simulation's third and fourth steps are a rollout's."""
     paths = ScriptedSearch().run(student, 2, depth=5).paths
     if len(paths) != 2 or len(paths[1]) < 4:
@@ -183,34 +117,19 @@ def joined_to_the_rollout(student: Student) -> Iterator[Hint]:
     if not math.isfinite(first + third + fourth):
         return
     if near(third, 0):
-        yield Hint(
-            "rollout-not-used",
-            "The rollout's return does not reach the root's value. It is the future of the last "
-            "step in the tree.",
-            "Backing up",
-        )
+        yield "rollout-not-used"
     elif not all_near([third / first, fourth / first], [LOW_GAMMA**2, LOW_GAMMA**3]):
-        yield Hint(
-            "rollout-joined-wrongly",
-            "A rollout's rewards are not discounted as steps in the tree are. Give it gamma, and "
-            "discount its return once for each step before it.",
-            "Backing up",
-        )
+        yield "rollout-joined-wrongly"
 
 
 @tags("mcts", "values", "return")
-def rounding(student: Student) -> Iterator[Hint]:
+def rounding(student: Student) -> Iterator[str]:
     def result(unit: float) -> float:
         search = ScriptedSearch(pay=lambda k, t, a: unit * (2 + k * k + t))
         return float(search.run(student, 5, depth=3, gamma=0.371234567).values[0])
 
     if 0 < abs(result(0.0)) < math.inf:
-        yield Hint(
-            "not-from-zero",
-            "The root's value is not 0 even when every reward is. A new node's values are 0, and "
-            "so is the return when no step is left.",
-            "Backing up",
-        )
+        yield "not-from-zero"
     yield from worded(rounding_faults(result), HINTS, "tree-")
 
 

@@ -8,65 +8,21 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Call, Failure, Hint, Student
+from bellmark.checks import Call, Failure, Student
 
 from ..shared.discounts import worded
 
 HINTS = [
-    Hint(
-        "own-count-under-the-log",
-        "You put the action's own count under the logarithm. It takes the sum of the node's "
-        "counts.",
-        "Choosing within the tree",
-    ),
-    Hint(
-        "total-plus-one",
-        "You add 1 to the sum of the counts. Once every action is tried, the sum is used as it is.",
-        "Choosing within the tree",
-    ),
-    Hint(
-        "wrong-total",
-        "The number under your logarithm is not the sum of the node's counts.",
-        "Choosing within the tree",
-    ),
-    Hint(
-        "count-plus-one",
-        "You add 1 to the count that you divide by. Once every action is tried, no count is 0.",
-        "Choosing within the tree",
-    ),
-    Hint(
-        "no-logarithm",
-        "Your bonus has no logarithm. It takes the logarithm of the sum of the counts.",
-        "Choosing within the tree",
-    ),
-    Hint(
-        "wrong-root",
-        "Your square root is missing or misplaced. It covers the whole fraction: the logarithm "
-        "and the count.",
-        "Choosing within the tree",
-    ),
-    Hint(
-        "log-of-the-fraction",
-        "You take the logarithm of the whole fraction. Take it of the sum alone, and then divide "
-        "by the count.",
-        "Choosing within the tree",
-    ),
-    Hint(
-        "two-under-the-root",
-        "Your bonus is 1.41 times too large, as with a 2 under the square root. Here c is the "
-        "only constant.",
-        "Choosing within the tree",
-    ),
-    Hint(
-        "log-base",
-        "Your logarithm is to base 2 or 10. The bonus uses the natural logarithm.",
-        "Choosing within the tree",
-    ),
-    Hint(
-        "bonus-factor",
-        "Your bonus is off by a constant factor. Here c is the only constant.",
-        "Choosing within the tree",
-    ),
+    "own-count-under-the-log",
+    "total-plus-one",
+    "wrong-total",
+    "count-plus-one",
+    "no-logarithm",
+    "wrong-root",
+    "log-of-the-fraction",
+    "two-under-the-root",
+    "log-base",
+    "bonus-factor",
 ]
 
 Node = tuple[Sequence[float], Sequence[int], float]  # values, counts and c
@@ -148,40 +104,21 @@ def bonus_faults(leads: list[float]) -> list[str] | None:
 
 
 @tags("ucb_action", "scores", "untried")
-def ucb_result(student: Student) -> Iterator[Hint]:
+def ucb_result(student: Student) -> Iterator[str]:
     nodes = [([10.5, 30.5, 20.5], [2, 2, 2], 1.0), ([20.5, 30.5, 10.5], [2, 2, 2], 1.0)] * 4
     chosen = picks(student, nodes)
     if any(type(a) is not int for a in chosen):
-        yield Hint(
-            "not-an-action",
-            "ucb_action does not return an integer. Return the action with the highest score, not "
-            "the score.",
-            "Choosing within the tree",
-        )
+        yield "not-an-action"
     elif chosen == [0, 2] * 4:
-        yield Hint(
-            "lowest-score",
-            "You take the action with the lowest value, when the counts are equal. Take the "
-            "highest score.",
-            "Choosing within the tree",
-        )
+        yield "lowest-score"
     elif not takes_the_highest(student, lead=10):
-        yield Hint(
-            "not-the-highest",
-            "Even when the counts are equal, you do not always take the action with the highest "
-            "value.",
-            "Choosing within the tree",
-        )
+        yield "not-the-highest"
 
 
 @tags("ucb_action", "untried")
-def untried(student: Student) -> Iterator[Hint]:
+def untried(student: Student) -> Iterator[str]:
     if picks(student, [([0, 9, 5], [2, 2, 2], 1.0), ([1, 9, 5], [2, 2, 2], 1.0)]) == [0, 1]:
-        yield Hint(
-            "zero-value-untried",
-            "You take an action with a value of 0 to be untried. It is the count that tells.",
-            "Choosing within the tree",
-        )
+        yield "zero-value-untried"
     counts = [[3, 0, 1], [0, 2, 5], [4, 1, 0], [1, 0, 0]]
     nodes = [
         ([worth * n for n in tries], tries, c)
@@ -193,117 +130,56 @@ def untried(student: Student) -> Iterator[Hint]:
         if failure.kind != "raised":
             raise
         picks(student, [([1, 2], [1, 3], 1.0)])  # the control, which must not raise
-        yield Hint(
-            "untried-raises",
-            "You raise an error only when an action is untried. Deal with counts of 0 before any "
-            "score is worked out.",
-            "Choosing within the tree",
-        )
+        yield "untried-raises"
         return
     if any(tries[a] for a, (_, tries, _) in zip(chosen, nodes, strict=True)):
-        yield Hint(
-            "untried-not-first",
-            "You can choose a tried action while another is untried. An untried one comes first, "
-            "whatever the values and c are.",
-            "Choosing within the tree",
-        )
+        yield "untried-not-first"
 
 
 @tags("ucb_action", "scores")
-def comparison(student: Student) -> Iterator[Hint]:
+def comparison(student: Student) -> Iterator[str]:
     if not takes_the_highest(student, lead=10):
         return
     if not takes_the_highest(student, lead=1e14, level=-1e15):
-        yield Hint(
-            "best-score-starts-at-zero",
-            "You miss the highest score when all are very negative. A running maximum must not "
-            "start at 0, or at any fixed number.",
-            "Choosing within the tree",
-        )
+        yield "best-score-starts-at-zero"
     if not takes_the_highest(student, lead=0.1, level=50):
-        yield Hint(
-            "integer-scores",
-            "You cannot tell apart scores that differ by 0.1. An array made like the counts holds "
-            "only whole numbers.",
-            "Choosing within the tree",
-        )
+        yield "integer-scores"
     elif not (
         takes_the_highest(student, 1e-6, level=50) and takes_the_highest(student, 2e-8, level=2)
     ):
-        yield Hint(
-            "near-ties",
-            "You treat scores that are merely close as tied. Only those within 1e-9 of the "
-            "highest are, so do not round them.",
-            "Choosing within the tree",
-        )
+        yield "near-ties"
     if divides_by_counts(student):
-        yield Hint(
-            "values-divided-by-counts",
-            "You divide each value by its count. The values are means already.",
-            "Choosing within the tree",
-        )
+        yield "values-divided-by-counts"
 
 
 @tags("ucb_action", "scores")
-def bonus(student: Student) -> Iterator[Hint]:
+def bonus(student: Student) -> Iterator[str]:
     if not takes_the_highest(student, lead=0.001, level=9):
         return
     cases = [*((9.0, n, 1.0) for n in COUNTS), (9.0, COUNTS[0], 4.0), (18.0, COUNTS[0], 1.0)]
     *leads, with_c_4, with_higher_values = tipping_leads(student, cases)
     if not close(with_higher_values, leads[0]):
-        yield Hint(
-            "bonus-not-added",
-            "Raising every value by the same amount changes your choice. The bonus is added to "
-            "the value, and does not multiply it.",
-            "Choosing within the tree",
-        )
+        yield "bonus-not-added"
         return
     if all(close(lead, 0) for lead in [*leads, with_c_4]):
-        yield Hint(
-            "no-bonus",
-            "How often an action has been tried makes no difference to your choice. The bonus is "
-            "divided by the action's own count.",
-            "Choosing within the tree",
-        )
+        yield "no-bonus"
         return
     if close(with_c_4, leads[0]):
-        yield Hint(
-            "c-ignored",
-            "The size of c makes no difference to your choice. It multiplies the bonus.",
-            "Choosing within the tree",
-        )
+        yield "c-ignored"
     elif close(with_c_4, 2 * leads[0]):
-        yield Hint(
-            "c-under-the-root",
-            "You put c under the square root. It multiplies the whole root.",
-            "Choosing within the tree",
-        )
+        yield "c-under-the-root"
     elif not close(with_c_4, 4 * leads[0]):
-        yield Hint(
-            "c-misplaced",
-            "Your bonus is not proportional to c. It multiplies the bonus once, and not the value.",
-            "Choosing within the tree",
-        )
+        yield "c-misplaced"
     faults = bonus_faults(leads)
     if "subtracted" in (faults or []) or (faults is None and max(leads) < 0):
-        yield Hint(
-            "bonus-favours-the-tried",
-            "Your bonus favours the action that has been tried more. It is added to the value, "
-            "and shrinks as the count grows.",
-            "Choosing within the tree",
-        )
+        yield "bonus-favours-the-tried"
     elif faults is None:
-        yield Hint(
-            "wrong-bonus",
-            "You take the highest value when the counts are equal, but your bonus for unequal "
-            "counts is not the formula's.",
-            "Choosing within the tree",
-        )
+        yield "wrong-bonus"
     yield from worded(faults or [], HINTS)
 
 
 @tags("ucb_action", "untried", "seeds")
-def ucb_side_effects(student: Student) -> Iterator[Hint]:
+def ucb_side_effects(student: Student) -> Iterator[str]:
     changed = drew = False
     for tries in ([2, 0, 0], [2, 2, 2]):
         values, counts = np.ones(3), np.array(tries, np.int64)
@@ -311,19 +187,9 @@ def ucb_side_effects(student: Student) -> Iterator[Hint]:
         changed |= counts.tolist() != tries or values.tolist() != [1, 1, 1]
         drew |= bool(student.global_draws)
     if changed:
-        yield Hint(
-            "changes-the-node",
-            "ucb_action changes the values or the counts that it was given. Work out the scores "
-            "in a new array.",
-            "Choosing within the tree",
-        )
+        yield "changes-the-node"
     if drew:
-        yield Hint(
-            "ucb-global-randomness",
-            "ucb_action draws from a generator other than rng, so equal seeds give different "
-            "choices.",
-            "Choosing within the tree",
-        )
+        yield "ucb-global-randomness"
 
 
 PROBES = [ucb_result, untried, comparison, bonus, ucb_side_effects]

@@ -5,7 +5,7 @@ from typing import Any
 
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student
+from bellmark.checks import Student
 
 from ..shared.discounts import (
     BIG,
@@ -85,7 +85,7 @@ def discounting(student: Student, name: str) -> Iterator[str]:
 
 def probe_of(name: str, prefix: str, experiment: Callable[[Student, str], Any], *rules: str) -> Any:
     @tags(name, *rules)
-    def probe(student: Student) -> Iterator[Hint]:
+    def probe(student: Student) -> Iterator[str]:
         yield from worded(experiment(student, name), HINTS, prefix)
 
     return probe
@@ -100,55 +100,31 @@ PROBES += [
 
 
 @tags("evaluate_policy", "means", *EARLIER_RULES)
-def length_of_an_episode(student: Student) -> Iterator[Hint]:
+def length_of_an_episode(student: Student) -> Iterator[str]:
     short, long = (
         estimate(student, "evaluate_policy", *[through(range(n), only(0, n))] * 2) for n in (1, 3)
     )
     if short and near(long / short, 1 / 3):
-        yield Hint(
-            "mean-over-steps",
-            "You divide by the number of steps. An episode's score is the return of its first "
-            "step, and the mean is over episodes.",
-            "Scoring a policy",
-        )
+        yield "mean-over-steps"
 
 
 @tags("first_visit_values", "means", "visits", *EARLIER_RULES)
-def keys(student: Student) -> Iterator[Hint]:
+def keys(student: Student) -> Iterator[str]:
     got, tape = play(student, "first_visit_values", *[through([0, 1, 2], [1.0, 2.0, 0.0])] * 2)
     if tape.overran:
         return
     if not isinstance(got, dict):
-        yield Hint(
-            "not-a-dict",
-            "first_visit_values does not return a dict, with a key for each state that was acted "
-            "in.",
-            "The value of every state",
-        )
+        yield "not-a-dict"
     elif got.keys() & {3, 4}:
-        yield Hint(
-            "unvisited-states",
-            "You give a value to states that were never acted in. Leave them out.",
-            "The value of every state",
-        )
+        yield "unvisited-states"
     elif LAST_STATE in got:
-        yield Hint(
-            "final-state-valued",
-            "You give a value to the state in which an episode ended. No step was taken there, so "
-            "leave it out.",
-            "The value of every state",
-        )
+        yield "final-state-valued"
     elif got.keys() != {0, 1, 2}:
-        yield Hint(
-            "states-missing",
-            "A state that was acted in is not among your keys. Each has a value, even if that is "
-            "0.",
-            "The value of every state",
-        )
+        yield "states-missing"
 
 
 @tags("first_visit_values", "visits", *EARLIER_RULES)
-def visits(student: Student) -> Iterator[Hint]:
+def visits(student: Student) -> Iterator[str]:
     def weights(states: list[int]) -> list[float]:
         episodes = [through(states, only(t, 3)) for t in (0, 2)]
         return [estimate(student, "first_visit_values", one, one) / BIG for one in episodes]
@@ -157,61 +133,28 @@ def visits(student: Student) -> Iterator[Hint]:
     if near(once[0], 0) or not near(*once) or near(late, 0):
         return
     if near(early, 0):
-        yield Hint(
-            "last-visit",
-            "You use the last visit to a state in each episode. Going backwards, the first one "
-            "you meet is the last.",
-            "The value of every state",
-        )
+        yield "last-visit"
     elif not near(early, late):
-        yield Hint(
-            "every-visit",
-            "You count every visit to a state. Only the first in each episode gives a sample.",
-            "The value of every state",
-        )
+        yield "every-visit"
     elif not near(early, once[0]):
-        yield Hint(
-            "repeat-visits-counted",
-            "A second visit in an episode changes a state's value, as if it were counted again. "
-            "Each episode gives one sample at most.",
-            "The value of every state",
-        )
+        yield "repeat-visits-counted"
 
 
 @tags("first_visit_values", "means", *EARLIER_RULES)
-def later_states(student: Student) -> Iterator[Hint]:
+def later_states(student: Student) -> Iterator[str]:
     def value(s: int, *episodes: Episode, gamma: float = 1.0) -> float:
         return estimate(student, "first_visit_values", *episodes, gamma=gamma, s=s) / BIG
 
     here, elsewhere = through([0], [BIG]), through([1], [BIG])
     if near(2 * value(0, *[here, elsewhere] * 2), whole := value(0, here, here)) and whole:
-        yield Hint(
-            "divides-by-all-episodes",
-            "You divide by the number of episodes, not by the number that acted in the state.",
-            "The value of every state",
-        )
+        yield "divides-by-all-episodes"
     first, second = ([through([0, 1, 2], only(t, 3))] * 2 for t in (0, 1))
     if not near(value(1, *first), 0):
-        yield Hint(
-            "value-of-earlier-rewards",
-            "A state's value includes rewards from before it was reached. Its sample is the "
-            "return from that step on.",
-            "The value of every state",
-        )
+        yield "value-of-earlier-rewards"
     elif whole and near(value(1, *second, gamma=0.5), value(0, *first, gamma=0.5) / 2):
-        yield Hint(
-            "value-discounted-from-the-start",
-            "You discount a state's sample from the episode's start, not from the step at which "
-            "it was first visited.",
-            "The value of every state",
-        )
+        yield "value-discounted-from-the-start"
     # The same episode, with its states numbered otherwise.
     paid = [BIG, 2 * BIG, 4 * BIG]
     in_order = [value(s, *[through([0, 1, 2], paid)] * 2) for s in (0, 1)]
     if not all_near([value(s, *[through([2, 0, 1], paid)] * 2) for s in (2, 0)], in_order):
-        yield Hint(
-            "indexed-by-state",
-            "Your values depend on how the states are numbered. Look a return up by its step, not "
-            "by its state.",
-            "The value of every state",
-        )
+        yield "indexed-by-state"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student
+from bellmark.checks import Student
 
 from ..shared import counting
 from ..shared.observing import near
@@ -41,7 +41,7 @@ def replays_of_first(student: Student, **settings: Any) -> list[float]:
 
 
 @tags("prioritized_replay", "priorities")
-def refreshing(student: Student) -> Iterator[Hint]:
+def refreshing(student: Student) -> Iterator[str]:
     second, third = replays_of_first(student)
     as_if_uniform = 8 < second < 61 and 6 < third < 40
     # With one draw a step, the weight shows whether a priority was set, and from the error.
@@ -49,19 +49,9 @@ def refreshing(student: Student) -> Iterator[Hint]:
     if as_if_uniform and not weight < 0.5:
         weight = weight_seen(student, exponent=0.03125, floor=1.0)  # in case these are swapped
     if as_if_uniform and not weight < 0.5:
-        yield Hint(
-            "never-refreshes",
-            "Your agent replays dull steps as often as surprising ones. Give the buffer the "
-            "exponent, and set each drawn slot's priority from its TD error.",
-            "The prioritized loop",
-        )
+        yield "never-refreshes"
     elif 12 < second < 50 and not weight < 0.05:
-        yield Hint(
-            "draws-a-batch",
-            "A draw does not see the priority that the update before it should have set. Draw, "
-            "update and set the priority for one slot at a time.",
-            "The prioritized loop",
-        )
+        yield "draws-a-batch"
 
     def replays_of_second(error: float) -> float:
         settings = {"replay_steps": 40, "exponent": 1.0, "floor": 1e-6}
@@ -70,12 +60,7 @@ def refreshing(student: Student) -> Iterator[Hint]:
         )
 
     if replays_of_second(1e-4) < 0.5 and replays_of_second(1.0) > 5:
-        yield Hint(
-            "new-priority-from-error",
-            "A new step with a small TD error is not drawn soon. It keeps the highest priority "
-            "until it has been drawn once.",
-            "The prioritized loop",
-        )
+        yield "new-priority-from-error"
 
     def drawn(beta: float) -> Any:
         rewards = [1.0, 3.0, 9.0, 2.0, 7.0, 4.0] * 4
@@ -84,34 +69,20 @@ def refreshing(student: Student) -> Iterator[Hint]:
 
     unweighted = drawn(0.0)
     if unweighted.max() < 100 and ((unweighted > 0) != (drawn(1.0) > 0)).any():
-        yield Hint(
-            "weight-in-priority",
-            "beta changes which transitions you replay. The weight scales the update, and the "
-            "priority comes from the TD error alone.",
-            "The prioritized loop",
-        )
+        yield "weight-in-priority"
 
 
 @tags("prioritized_replay", "weights")
-def weighting(student: Student) -> Iterator[Hint]:
+def weighting(student: Student) -> Iterator[str]:
     error, floor = 0.0625, 0.03125
     priority, usual = error + floor, weight_seen(student)
     if near(usual, 1):
         if near(weight_seen(student, exponent=floor, floor=1.0), priority):
-            yield Hint(
-                "settings-swapped",
-                "Your agent gives the buffer its floor as the exponent, and the other way round.",
-                "The prioritized loop",
-            )
+            yield "settings-swapped"
         elif replays_of_first(student, beta=1.0)[1] < 4 and near(
             weight_seen(student, later=error), 1
         ):
-            yield Hint(
-                "weight-unused",
-                "At beta 1, a likely slot's update is as large as at beta 0. Scale each update "
-                "by the slot's weight, for the beta that you were given.",
-                "The prioritized loop",
-            )
+            yield "weight-unused"
         return
     if not usual < 100 or not near(weight_seen(student, exponent=0.0, beta=0.0), 1):
         return  # something other than the weight changes the update
@@ -119,58 +90,21 @@ def weighting(student: Student) -> Iterator[Hint]:
         if weight_seen(student, later=1e-3, floor=1e-6) > 0 and near(
             weight_seen(student, beta=0.0), 1
         ):
-            yield Hint(
-                "weight-after-refresh",
-                "Your update uses a weight that depends on the slot's new error. Use the weight "
-                "that it had when it was drawn, before you set its priority.",
-                "The prioritized loop",
-            )
+            yield "weight-after-refresh"
     elif near(weight_seen(student, error=2 * error), usual):
-        yield Hint(
-            "priority-not-from-error",
-            "The priority that you set is not from the TD error itself. Look for the change in q, "
-            "which has alpha in it, or for a constant.",
-            "The prioritized loop",
-        )
+        yield "priority-not-from-error"
     elif not near(weight_seen(student, alpha=0.5), usual) and counts_once(student):
-        yield Hint(
-            "error-after-update",
-            "The priority that you set depends on alpha, as the error left after the update does. "
-            "Use the TD error from before the update.",
-            "The prioritized loop",
-        )
+        yield "error-after-update"
     if near(weight_seen(student, beta=0.5), usual):
-        yield Hint(
-            "beta-not-passed",
-            "beta makes no difference to the size of your updates. Ask for each weight with the "
-            "beta that you were given.",
-            "The prioritized loop",
-        )
+        yield "beta-not-passed"
     elif near(weight_seen(student, exponent=0.5), usual):
-        yield Hint(
-            "exponent-not-passed",
-            "The exponent makes no difference to your agent. Give it to the buffer.",
-            "The prioritized loop",
-        )
+        yield "exponent-not-passed"
     elif near(weight_seen(student, floor=2 * floor), usual):
-        yield Hint(
-            "floor-not-passed",
-            "The floor makes no difference to your agent. Give it to the buffer.",
-            "The prioritized loop",
-        )
+        yield "floor-not-passed"
     elif near(usual, priority + floor):
-        yield Hint(
-            "floor-twice",
-            "Your agent's priorities have the floor in them twice. set_error takes the TD error "
-            "itself, and adds the floor.",
-            "The prioritized loop",
-        )
+        yield "floor-twice"
     elif near(usual, 1 / priority) or near(usual, priority**2):
-        yield Hint(
-            "weight-misapplied",
-            "You divide an update by its weight, or multiply by it twice. Multiply once.",
-            "The prioritized loop",
-        )
+        yield "weight-misapplied"
 
 
 def counts_once(student: Student) -> bool:
@@ -179,7 +113,7 @@ def counts_once(student: Student) -> bool:
 
 
 @tags("prioritized_replay", "weights")
-def constant_beta(student: Student) -> Iterator[Hint]:
+def constant_beta(student: Student) -> Iterator[str]:
     """With two slots and equal errors, a new step is drawn with weight 1 or with one other."""
     paths = [[s, s + 1, s + 2] for s in range(0, 60, 3)]
     settings = {"capacity": 2, "exponent": 1.0, "floor": 0.125}
@@ -190,11 +124,7 @@ def constant_beta(student: Student) -> Iterator[Hint]:
 
     # A beta that rises stops at 1, so there the weights keep still unless something else is wrong.
     if different_weights(0.5) > 4 and different_weights(1.0) <= 2:
-        yield Hint(
-            "beta-rises",
-            "Your beta changes during the run, as in deep RL. Ours stays as given.",
-            "The prioritized loop",
-        )
+        yield "beta-rises"
 
 
 PROBES = [refreshing, weighting, constant_beta]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student
+from bellmark.checks import Student
 from rl_lab import Outcome, QTable
 
 from ..shared import backup_hints
@@ -13,7 +13,7 @@ from ..shared.observing import near, unless_it_raises
 
 
 @tags("td_error", "update")
-def error_and_target(student: Student) -> Iterator[Hint]:
+def error_and_target(student: Student) -> Iterator[str]:
     def error(q: QTable, outcomes: list[Outcome], gamma: float, a: int = 0) -> float:
         return float(student.call("td_error", q, (0, a, *outcomes[0][1:]), gamma))
 
@@ -25,55 +25,27 @@ def error_and_target(student: Student) -> Iterator[Hint]:
     q = np.array([[16.0, 16.0], [8.0, 8.0], [0.0, 0.0]])
     if unless_it_raises(student.call, "td_error", q, (0, 0, 1, 64.5, False), 0.5) is None:
         if unless_it_raises(student.call, "td_error", q, (0, 0, 64.5, 1, False), 0.5) is not None:
-            yield Hint(
-                "transition-out-of-order",
-                "You take a transition's third field for the reward. Ours is s, a, s_next, r, "
-                "terminated: the next state comes before the reward.",
-                "The TD error",
-            )
+            yield "transition-out-of-order"
     elif q[0, 0] != 16:
-        yield Hint("changes-q", "td_error changes q. It should only read it.", "The TD error")
+        yield "changes-q"
     usual = error_at(16.0, 64.0)
     per_reward, per_entry = error_at(16.0, 65.0) - usual, error_at(17.0, 64.0) - usual
     sign = 1
     if per_reward < 0 < per_entry:
         sign = -1
-        yield Hint(
-            "error-reversed",
-            "Your TD error has the wrong sign. It is the target minus the entry.",
-            "The TD error",
-        )
+        yield "error-reversed"
     if error_at(16.0, 64.0, other=32.0) != usual:
-        yield Hint(
-            "wrong-entry",
-            "Your TD error depends on the other actions of s. Subtract q[s, a], not the best of "
-            "the row.",
-            "The TD error",
-        )
+        yield "wrong-entry"
     elif per_entry == 0:
-        yield Hint(
-            "entry-not-subtracted",
-            "Your result does not depend on q[s, a]. The TD error is the target minus that entry.",
-            "The TD error",
-        )
+        yield "entry-not-subtracted"
     elif not near(per_entry, -sign):
-        yield Hint(
-            "entry-scaled",
-            "You do not subtract q[s, a] exactly once. Check its sign, and that it is outside the "
-            "bracket that gamma multiplies.",
-            "The TD error",
-        )
+        yield "entry-scaled"
 
     def ended(entry: float) -> float:
         return error(np.array([[entry], [0.0]]), [(1.0, 1, 64.0, True)], 0.5)
 
     if per_entry != 0 and ended(16.0) == ended(17.0):
-        yield Hint(
-            "entry-not-subtracted-at-the-end",
-            "When the transition terminated, your result does not depend on q[s, a]. Only the "
-            "future is dropped: the entry is still subtracted.",
-            "The TD error",
-        )
+        yield "entry-not-subtracted-at-the-end"
         return
 
     def target(q: QTable, outcomes: list[Outcome], gamma: float) -> float:

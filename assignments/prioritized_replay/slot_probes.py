@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Call, Hint, Student, do
+from bellmark.checks import Call, Student, do
 
 from ..shared import buffer_probing
 from ..shared.buffer_probing import GIVEN
@@ -24,13 +24,13 @@ from .readings import (
 
 
 @tags("PrioritizedBuffer", "slots")
-def length(student: Student) -> Iterator[Hint]:
+def length(student: Student) -> Iterator[str]:
     yield from buffer_probing.overflow_hints(student, lambda n: filled([], capacity=n))
     yield from buffer_probing.length_hints(student, lambda n: filled([], capacity=n))
 
 
 @tags("PrioritizedBuffer", "newcomers")
-def new_priority(student: Student) -> Iterator[Hint]:
+def new_priority(student: Student) -> Iterator[str]:
     if not follows_errors(student):
         return
 
@@ -41,66 +41,32 @@ def new_priority(student: Student) -> Iterator[Hint]:
     usual = with_errors([4 * LARGE, LARGE])
     if not near(against_highest := newcomer(usual), 1):
         if against_highest < 0.01:
-            yield Hint(
-                "new-priority-constant",
-                "However high the priorities have been, a new transition does not get more from "
-                "you. It gets the highest priority there has ever been.",
-                "New transitions",
-            )
+            yield "new-priority-constant"
         else:
-            yield Hint(
-                "new-priority-not-highest",
-                "A new transition's priority is not the highest so far, but one such as the "
-                "latest, the mean or the lowest.",
-                "New transitions",
-            )
+            yield "new-priority-not-highest"
         return
     lowered = [*usual, do("set_error", 0, 2 * LARGE)]
     if near(newcomer(lowered), 1) and forgets_old_priority(student):
-        yield Hint(
-            "current-highest",
-            "You give a new transition the highest priority now in the buffer. Ours is the "
-            "highest there has ever been.",
-            "New transitions",
-        )
+        yield "current-highest"
     elif near(newcomer(with_errors([0.5, 0.25])), 1) and near(
         odds(student, with_errors([0.25, 0.5])), 2
     ):
-        yield Hint(
-            "highest-below-one",
-            "After small errors, a new transition gets less than 1 from you. The highest priority "
-            "starts at 1, and never falls.",
-            "New transitions",
-        )
+        yield "highest-below-one"
     if not near(newcomer(with_errors([4 * LARGE, LARGE], floor=LARGE)), 1):
-        yield Hint(
-            "highest-and-floor",
-            "With a large floor, a new transition does not get the highest priority. That "
-            "priority includes the floor already, exactly once.",
-            "New transitions",
-        )
+        yield "highest-and-floor"
     if not near(newcomer(with_errors([4 * LARGE, LARGE], exponent=0.5)), 1):
-        yield Hint(
-            "highest-and-exponent",
-            "Unless the exponent is 1, a new transition is not as likely as the one with the "
-            "highest priority. The exponent applies to both, exactly once.",
-            "New transitions",
-        )
+        yield "highest-and-exponent"
 
 
 @tags("PrioritizedBuffer", "newcomers", "priorities")
-def first_priority(student: Student) -> Iterator[Hint]:
+def first_priority(student: Student) -> Iterator[str]:
     script = [*filled(GIVEN[:2], floor=NO_FLOOR), do("set_error", 1, 1000.0)]
     if near(power(student), 1) and not 700 < odds(student, script) < 1400:
-        yield Hint(
-            "first-priority-not-one",
-            "Before any error is known, your transitions do not have priority 1.",
-            "New transitions",
-        )
+        yield "first-priority-not-one"
 
 
 @tags("PrioritizedBuffer", "slots")
-def replacement(student: Student) -> Iterator[Hint]:
+def replacement(student: Student) -> Iterator[str]:
     errors = [4 * LARGE, 2 * LARGE, 3 * LARGE, 5 * LARGE, 9 * LARGE]
     script = with_errors(errors, capacity=5)
     full, once, twice = (probabilities(student, script + adding(GIVEN[5:n])) for n in (5, 6, 7))
@@ -119,33 +85,13 @@ def replacement(student: Student) -> Iterator[Hint]:
         return
     first, second = changed(full, once), changed(once, twice)
     if not first and not second and not changed(*rotated()):
-        yield Hint(
-            "full-buffer-keeps-priorities",
-            "Adding to your full buffer changes no priority. The new transition takes the oldest "
-            "slot, and does not inherit its priority.",
-            "New transitions",
-        )
+        yield "full-buffer-keeps-priorities"
     elif len(first) > 1:
-        yield Hint(
-            "slots-shift",
-            "When your full buffer drops a transition, the others move to new slots, as in a "
-            "deque. A transition keeps its slot, and slot 0 is reused first.",
-            "Priorities",
-        )
+        yield "slots-shift"
     elif first == [0] and not second:
-        yield Hint(
-            "overwrites-one-slot",
-            "Your full buffer keeps overwriting slot 0. The next slot to be replaced moves on "
-            "with every add.",
-            "Priorities",
-        )
+        yield "overwrites-one-slot"
     elif [first, second] != [[0], [1]]:
-        yield Hint(
-            "replaces-the-wrong-slot",
-            "Your full buffer does not give the new priority to the oldest slot: first slot 0, "
-            "then slot 1, and so on.",
-            "Priorities",
-        )
+        yield "replaces-the-wrong-slot"
 
 
 PROBES = [length, new_priority, first_priority, replacement]

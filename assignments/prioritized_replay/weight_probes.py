@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Call, Hint, Student, do
+from bellmark.checks import Call, Student, do
 
 from ..shared.buffer_probing import GIVEN
 from ..shared.observing import near, unless_it_raises
@@ -27,7 +27,7 @@ def rising(capacity: int = 3, exponent: float = 1.0) -> list[Call]:
 
 
 @tags("PrioritizedBuffer.weight", "weights")
-def weight_formula(student: Student) -> Iterator[Hint]:
+def weight_formula(student: Student) -> Iterator[str]:
     def slope(exponent: float, beta: float) -> float:
         """The power of the probability to which the weights are proportional."""
         script = rising(exponent=exponent)
@@ -36,45 +36,21 @@ def weight_formula(student: Student) -> Iterator[Hint]:
 
     whole = slope(1.0, 1.0)
     if abs(whole) < 0.01:
-        yield Hint(
-            "weights-all-equal",
-            "Every slot has the same weight, whatever its probability. Compare it with the "
-            "lowest probability in the whole buffer, not in a batch of one.",
-            "Importance weights",
-        )
+        yield "weights-all-equal"
         return
     if whole > 0:
-        yield Hint(
-            "weights-upside-down",
-            "Your likelier slots get larger weights. They are drawn more often, so their weights "
-            "should be smaller.",
-            "Importance weights",
-        )
+        yield "weights-upside-down"
     applied = slope(1.0, 0.25) / whole
     if near(applied, 1):
-        yield Hint(
-            "weight-ignores-beta",
-            "beta makes no difference to how your weights compare. The whole ratio is raised to "
-            "the power beta.",
-            "Importance weights",
-        )
+        yield "weight-ignores-beta"
     elif not (near(applied, 0.25) and near(abs(whole), 1)):
-        yield Hint(
-            "wrong-power-of-weights",
-            "You raise the ratio of the probabilities to some other power than beta.",
-            "Importance weights",
-        )
+        yield "wrong-power-of-weights"
     elif near(slope(0.5, 1.0) / whole, 2) and near(power(student, exponent=0.5), 0.5):
-        yield Hint(
-            "weights-from-priorities",
-            "Your weights compare priorities. They should compare probabilities, which include "
-            "the exponent.",
-            "Importance weights",
-        )
+        yield "weights-from-priorities"
 
 
 @tags("PrioritizedBuffer.weight", "weights")
-def weight_scale(student: Student) -> Iterator[Hint]:
+def weight_scale(student: Student) -> Iterator[str]:
     def scaled(script: list[Call]) -> bool:
         found = probabilities(student, script)[:3]
         return all(near(weights(student, script, b)[np.argmin(found)], 1) for b in (1.0, 0.5))
@@ -82,28 +58,13 @@ def weight_scale(student: Student) -> Iterator[Hint]:
     if not min(probabilities(student, rising())) > 0:
         return
     if not scaled(rising()):
-        yield Hint(
-            "weights-not-normalised",
-            "Your least likely slot does not have weight 1. Every weight is measured against the "
-            "lowest probability, so that the largest is 1.",
-            "Importance weights",
-        )
+        yield "weights-not-normalised"
     elif not unless_it_raises(scaled, rising(capacity=9)):
         roomy = probabilities(student, rising(capacity=9))
         if len(roomy) == 3 and min(roomy) > 0:
-            yield Hint(
-                "lowest-of-unfilled-slots",
-                "Your weights are right only when the buffer is full. Unfilled slots take no "
-                "part in the lowest probability.",
-                "Importance weights",
-            )
+            yield "lowest-of-unfilled-slots"
     elif not scaled([*rising(), do("weight", 0, 1.0), do("set_error", 0, 64.0)]):
-        yield Hint(
-            "lowest-ever",
-            "Your weights use a lowest probability that is out of date. Use the lowest among the "
-            "filled slots as they are now.",
-            "Importance weights",
-        )
+        yield "lowest-ever"
 
 
 PROBES = [weight_formula, weight_scale]

@@ -5,7 +5,7 @@ from typing import Any
 
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student
+from bellmark.checks import Student
 
 from .watch import BIG, changes, one_step, pushes_by_value, updates_directly
 
@@ -17,84 +17,46 @@ def after_rewards(student: Student, rewards: Sequence[float], **settings: Any) -
 
 
 @tags("prioritized_sweeping", "update")
-def direct_update(student: Student) -> Iterator[Hint]:
+def direct_update(student: Student) -> Iterator[str]:
     if updates_directly(student):
-        yield Hint(
-            "updates-real-step",
-            "You update the pair just taken straight away. It only joins the queue, and only a "
-            "popped pair is updated.",
-            "Sweeping backwards",
-        )
+        yield "updates-real-step"
 
 
 @tags("prioritized_sweeping", "outcomes", "average")
-def outcomes_used(student: Student) -> Iterator[Hint]:
+def outcomes_used(student: Student) -> Iterator[str]:
     """One pair pays small rewards, which stay below theta, and then a large one."""
     forks = ([0, 1, 0, 2, 0, 3, 0, 4] * 2 + [0], {2 * k: BIG * (1 + k % 4) for k in range(8)})
     runs = [changes(student, forks, gamma=0.0, rng=student.rng()) for _ in range(3)]
     if any((run != runs[0]).any() for run in runs):
-        yield Hint(
-            "backs-up-a-sample",
-            "Your backups depend on random draws. A popped pair is set to its expected backup, "
-            "over all the outcomes seen.",
-            "Sweeping backwards",
-        )
+        yield "backs-up-a-sample"
     else:
         usual = after_rewards(student, [1, BIG], theta=4.0)
         if usual and usual == after_rewards(student, [2, BIG], theta=4.0):
-            yield Hint(
-                "last-outcome-backup",
-                "You back a pair up from its latest outcome only. Use all that it has given, "
-                "weighted by their frequencies.",
-                "Considering a pair",
-            )
+            yield "last-outcome-backup"
             return
         if not usual and one_step(student, BIG, theta=4.0):
-            yield Hint(
-                "first-outcome-backup",
-                "A pair's second outcome makes no difference to its entry. Use all that it has "
-                "given, weighted by their frequencies.",
-                "Considering a pair",
-            )
+            yield "first-outcome-backup"
         if usual > 2 and usual == after_rewards(student, [1, 1, 1, BIG], theta=4.0):
-            yield Hint(
-                "outcomes-not-weighted",
-                "Your backups do not depend on how often each outcome was seen.",
-                "Considering a pair",
-            )
+            yield "outcomes-not-weighted"
             return
         earlier = [(([0, 0], {0: r}), ([0, 0], {0: BIG})) for r in (1, 2)]
         one, two = (
             changes(student, *walks, gamma=0.0, theta=4.0)[:3, 0].sum() for walks in earlier
         )
         if usual and one == two != 0:
-            yield Hint(
-                "model-reset-each-episode",
-                "Your backups leave out the outcomes of earlier episodes. One model lasts the "
-                "whole call.",
-                "Sweeping backwards",
-            )
+            yield "model-reset-each-episode"
     # A reward of 9 is a surprise of 9, but it lifts the average only to 2.
     surprise, none = (after_rewards(student, [1] * 7 + [r], theta=3.0) for r in (9, 2))
     if surprise and not none:
-        yield Hint(
-            "priority-from-sample",
-            "The priority of the pair just taken comes from this one step, not from all that the "
-            "model has seen.",
-            "Considering a pair",
-        )
+        yield "priority-from-sample"
 
 
 @tags("prioritized_sweeping", "update")
-def direction(student: Student) -> Iterator[Hint]:
+def direction(student: Student) -> Iterator[str]:
     """The same surprise upwards and downwards, for the pair taken and for the one before it."""
     up, down = one_step(student, 8), one_step(student, -8)
     if up == down > 0:
-        yield Hint(
-            "moves-by-priority",
-            "You raise a popped entry by the size of its error, even when it should fall.",
-            "Sweeping backwards",
-        )
+        yield "moves-by-priority"
         return
     # Entries of 16 stay above 0, in case a maximum is wrong below that.
     rise, fall = (
@@ -102,67 +64,36 @@ def direction(student: Student) -> Iterator[Hint]:
     )
     before = rise[1] > 0 > fall[1] and bool(rise[0]) != bool(fall[0])
     if bool(up) != bool(down) or before:
-        yield Hint(
-            "signed-priority",
-            "Your priority keeps its sign, so an entry is corrected in one direction only. Take "
-            "the absolute value.",
-            "Considering a pair",
-        )
+        yield "signed-priority"
 
 
 @tags("prioritized_sweeping", "theta")
-def threshold(student: Student) -> Iterator[Hint]:
+def threshold(student: Student) -> Iterator[str]:
     if pushes_by_value(student):
-        yield Hint(
-            "priority-is-the-value",
-            "Your priority is the size of the backup, not its distance from the current entry.",
-            "Considering a pair",
-        )
+        yield "priority-is-the-value"
         return
     below, at, above = (one_step(student, r, theta=4.0) for r in (2, 4, 8))
     # State 1 is above theta. State 0 stays below it, with or without the discount.
     walk = changes(student, ([0, 1, 2], {0: -1, 1: 4.5}), theta=4.0, gamma=0.25, planning_steps=3)
     if below and not above:
-        yield Hint(
-            "theta-reversed",
-            "You push the pairs whose priority is below theta, not those above it.",
-            "Considering a pair",
-        )
+        yield "theta-reversed"
     elif (below and not updates_directly(student)) or walk[1, :2].all():
-        yield Hint(
-            "theta-ignored",
-            "You back up a pair whose priority is below theta. Push a pair only when its own "
-            "priority is greater than theta.",
-            "Considering a pair",
-        )
+        yield "theta-ignored"
     elif at and not below:
-        yield Hint(
-            "pushes-at-theta",
-            "You push a pair whose priority equals theta. It has to be greater.",
-            "Considering a pair",
-        )
+        yield "pushes-at-theta"
     if above and not one_step(student, 2**-40, theta=0.0):
-        yield Hint(
-            "own-threshold",
-            "You skip a small error even when theta is 0. Use theta as it is given.",
-            "Considering a pair",
-        )
+        yield "own-threshold"
 
 
 @tags("prioritized_sweeping", "budget")
-def settled_pairs(student: Student) -> Iterator[Hint]:
+def settled_pairs(student: Student) -> Iterator[str]:
     """State 0 joins the queue at 1/8. While it waits, its error shrinks to under 1/100."""
     walk = [0, 1, 1, 1, 2, 3, 4, 5, 6], {1: 8, 2: -7} | dict.fromkeys(range(4, 8), 0.07)
     small, large = (
         changes(student, walk, gamma=1 / 64, theta=theta)[:, 0].any() for theta in (1 / 512, 1 / 16)
     )
     if small and not large and one_step(student, 8) == 8:
-        yield Hint(
-            "skips-settled-pops",
-            "You skip a waiting pair whose error has since become small. Every pair that was "
-            "pushed is popped and backed up.",
-            "Sweeping backwards",
-        )
+        yield "skips-settled-pops"
 
 
 BACKUP_PROBES = [direct_update, direction, outcomes_used, threshold, settled_pairs]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student
+from bellmark.checks import Student
 
 from ..shared import probing
 from .backup_probes import BACKUP_PROBES
@@ -16,95 +16,54 @@ from .watch import BIG, changes, corridor, one_step, pushes_by_value, reach, upd
 
 
 @tags("prioritized_sweeping", "predecessors")
-def flow_backwards(student: Student) -> Iterator[Hint]:
+def flow_backwards(student: Student) -> Iterator[str]:
     """The end of a corridor pays, and the agent walks on. How far back does the news get?"""
     found = changes(student, corridor(4, [0, 0]), planning_steps=9)
     moved = [bool(found[:, s].any()) for s in range(4)]
     if moved == [False, False, False, True]:
-        yield Hint(
-            "no-predecessors",
-            "A change never flows back. Once a popped entry has changed, consider the pairs that "
-            "have led to that pair's state.",
-            "Sweeping backwards",
-        )
+        yield "no-predecessors"
     elif moved == [False, False, True, True]:
-        yield Hint(
-            "predecessors-of-current",
-            "A change flows back one step and no further. Consider what leads to the popped "
-            "pair's state, not to the state you acted in.",
-            "Sweeping backwards",
-        )
+        yield "predecessors-of-current"
 
 
 @tags("prioritized_sweeping", "predecessors")
-def which_predecessors(student: Student) -> Iterator[Hint]:
+def which_predecessors(student: Student) -> Iterator[str]:
     if reach(student, 5) < 2 + updates_directly(student) or pushes_by_value(student):
         return  # nothing flows back at once, or settled pairs crowd the queue
     settings: dict[str, Any] = {"planning_steps": 40, "gamma": 0.5, "theta": 2**-6}
     # States 0 and 1 both lead to state 2, which then pays.
     found = changes(student, ([0, 2, 1, 2, 3], {3: 1024}), **settings)
     if found[:, 0].any() != found[:, 1].any():
-        yield Hint(
-            "one-predecessor",
-            "A change flows back through only one of the pairs that lead to a state. There can be "
-            "many.",
-            "Sweeping backwards",
-        )
+        yield "one-predecessor"
     # State 0 led to state 1 in the first episode, and state 1 pays in later ones.
     found = changes(student, ([0, 1, 2], {}), *[([1, 2], {0: 1024})] * 2, **settings)
     if found[:, 1].any() and not found[:, 0].any():
-        yield Hint(
-            "predecessors-reset-each-episode",
-            "A change does not flow back to a pair from an earlier episode. What led where must "
-            "last the whole call.",
-            "Sweeping backwards",
-        )
+        yield "predecessors-reset-each-episode"
     # A second backup of a self-loop would take it from 8 to 12.
     one, five = (
         changes(student, ([0, 0], {0: 8}), planning_steps=n, gamma=0.5)[0, 0] for n in (2, 5)
     )
     if 0 < one == five <= 12:
-        yield Hint(
-            "skips-self-loop",
-            "You do not consider the popped pair again when it leads to its own state.",
-            "Sweeping backwards",
-        )
+        yield "skips-self-loop"
 
 
 @tags("prioritized_sweeping", "budget")
-def number_of_pops(student: Student) -> Iterator[Hint]:
+def number_of_pops(student: Student) -> Iterator[str]:
     reached = reach(student, 4), reach(student, 6)
     if reached == (3, 5):
-        yield Hint(
-            "one-pop-short",
-            "You pop one pair fewer than planning_steps allows.",
-            "Sweeping backwards",
-        )
+        yield "one-pop-short"
     elif reached == (5, 7) and not updates_directly(student):
-        yield Hint(
-            "one-pop-extra",
-            "You pop one pair more than planning_steps allows.",
-            "Sweeping backwards",
-        )
+        yield "one-pop-extra"
     elif reached[0] == reached[1] > 2:
-        yield Hint(
-            "planning-steps-ignored",
-            "How many pairs you pop after a step does not depend on planning_steps. Stop after "
-            "that many, even if pairs are still waiting.",
-            "Sweeping backwards",
-        )
+        yield "planning-steps-ignored"
     elif reached == (1, 1):
         found = changes(student, corridor(9, [0, 0]), planning_steps=4)
         if [np.flatnonzero(step).tolist() for step in found[8:11]] == [[8], [7], [6]]:
-            yield Hint(
-                "one-pop-a-step",
-                "You pop one pair after each step. Go on popping, up to planning_steps times.",
-                "Sweeping backwards",
-            )
+            yield "one-pop-a-step"
 
 
 @tags("prioritized_sweeping", "budget")
-def waiting_pairs(student: Student) -> Iterator[Hint]:
+def waiting_pairs(student: Student) -> Iterator[str]:
     """News is half-way down a long corridor when the planning steps run out. Does it go on?"""
     length = 20
     found = changes(student, corridor(length, [0]), ([30, 31], {}), planning_steps=4)
@@ -113,64 +72,40 @@ def waiting_pairs(student: Student) -> Iterator[Hint]:
     if not paid or not 3 <= reached <= 5:
         return
     if next_step and not next_episode:
-        yield Hint(
-            "queue-reset-each-episode",
-            "The pairs that are waiting when an episode ends are lost. One queue lasts the whole "
-            "call.",
-            "Sweeping backwards",
-        )
+        yield "queue-reset-each-episode"
     elif not next_step:
         # The same again, but now the next step has a small surprise of its own.
         found = changes(student, corridor(length, [1]), planning_steps=4)
         if found[length, : length - reached].any():
-            yield Hint(
-                "sweeps-only-if-pushed",
-                "You plan only when the step just taken was pushed. Pairs that are waiting get "
-                "their turn either way.",
-                "Sweeping backwards",
-            )
+            yield "sweeps-only-if-pushed"
         else:
-            yield Hint(
-                "queue-reset-each-step",
-                "The pairs that are waiting when the planning steps run out are lost. One queue "
-                "lasts the whole call.",
-                "Sweeping backwards",
-            )
+            yield "queue-reset-each-step"
 
 
 @tags("prioritized_sweeping", "budget", "order")
-def order_of_pops(student: Student) -> Iterator[Hint]:
+def order_of_pops(student: Student) -> Iterator[str]:
     """For a loop with a queue of its own. State 0 is waiting when state 2 is pushed."""
     newer_first = changes(student, ([0, 1, 2, 3], {1: 1, 2: BIG})) != 0
     older_first = changes(student, ([0, 1, 2, 3, 4, 5, 6], {1: BIG, 2: 1})) != 0
     passed_over = newer_first[1, 1] and newer_first[2, 0] and not newer_first[2, 2]
     overtaken = older_first[2, 2] and not older_first[:3, 0].any() and older_first[3:, 0].any()
     if passed_over or (overtaken and not updates_directly(student)):
-        yield Hint(
-            "pops-out-of-order",
-            "You back up a pair of low priority while one of higher priority waits. Python's "
-            "heapq and PriorityQueue give the smallest item.",
-            "The queue",
-        )
+        yield "pops-out-of-order"
 
 
 @tags("prioritized_sweeping", "budget", "twice")
-def lowered_priority(student: Student) -> Iterator[Hint]:
+def lowered_priority(student: Student) -> Iterator[str]:
     """State 0 is pushed at 1/8, and again at about 1/50. Then state 2 competes with it."""
     between, below = (
         changes(student, ([0, 1, 1, 1, 2, 3], {1: 8, 2: -4, 4: r}), gamma=1 / 64)
         for r in (1 / 16, 1 / 64)
     )
     if between[4, 2] and not between[:5, 0].any() and below[4, 0] and one_step(student, 8) == 8:
-        yield Hint(
-            "push-overwrites",
-            "Pushing a waiting pair replaces its priority, even with a lower one.",
-            "The queue",
-        )
+        yield "push-overwrites"
 
 
 @tags("prioritized_sweeping", "budget", "twice")
-def duplicates(student: Student) -> Iterator[Hint]:
+def duplicates(student: Student) -> Iterator[str]:
     """State 4 is pushed twice while the corridor behind it takes up the planning steps.
 
     State 6 comes last in the queue. A second entry for state 4 would make it wait a step longer.
@@ -183,12 +118,7 @@ def duplicates(student: Student) -> Iterator[Hint]:
         return -1 if moved[:7, 4].any() or not moved[:, 6].any() else int(moved[:, 6].argmax())
 
     if delay(second=4) > delay(second=20) >= 0:
-        yield Hint(
-            "queues-duplicates",
-            "A pair that is pushed twice uses up two planning steps. It should wait only once, "
-            "with the higher priority.",
-            "The queue",
-        )
+        yield "queues-duplicates"
 
 
 PROBES = [*QUEUE_PROBES, *BACKUP_PROBES, *probing.for_agent(SWEEPING, without=["absolute-error"])]

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Failure, Hint, Student, as_index
+from bellmark.checks import Failure, Student, as_index
 
 from ..shared import probing
 from ..shared.choice_hints import exploration_hints, greedy_hints
@@ -23,38 +23,25 @@ def picks(student: Student, row: Sequence[float], epsilon: float, times: int) ->
 
 
 @tags("epsilon_greedy", "greedy")
-def result_and_row(student: Student) -> Iterator[Hint]:
+def result_and_row(student: Student) -> Iterator[str]:
     row = [2.5, 9.5, 9.5, -1.5]
     values = np.array(row)
     results = student.repeat(9, "epsilon_greedy", values, 0.0, np.random.default_rng(0))
     if (values != row).any():
-        yield Hint(
-            "changes-the-row",
-            "You change the row itself, perhaps to break ties. It is part of the caller's table.",
-            "Choosing an action",
-        )
+        yield "changes-the-row"
     if any(type(result) is float and round(result, 1) in row for result in results):
-        yield Hint(
-            "returns-the-value",
-            "You return an action's value. Return the action, which is its place in the row.",
-            "Choosing an action",
-        )
+        yield "returns-the-value"
     elif any(type(result) is not int for result in results):
-        yield Hint(
-            "returns-no-action",
-            "You do not always return one integer. Perhaps it is a list or an array of one, or "
-            "nothing at all.",
-            "Choosing an action",
-        )
+        yield "returns-no-action"
 
 
 @tags("epsilon_greedy", "greedy")
-def greedy_choices(student: Student) -> Iterator[Hint]:
+def greedy_choices(student: Student) -> Iterator[str]:
     yield from greedy_hints(partial(picks, student), times=800)
 
 
 @tags("epsilon_greedy", "greedy")
-def crash_on_negative_row(student: Student) -> Iterator[Hint]:
+def crash_on_negative_row(student: Student) -> Iterator[str]:
     """A search that starts from 0 may find no best action at all."""
     picks(student, [1.0, 3.0, 2.0], 0.0, 9)
     try:
@@ -62,20 +49,16 @@ def crash_on_negative_row(student: Student) -> Iterator[Hint]:
     except Failure as failure:
         if failure.kind not in ("raised", "wrong"):
             raise
-        yield Hint(
-            "greedy-starts-at-zero",
-            "When every value is negative you find no action, as a search that starts from 0 does.",
-            "Choosing an action",
-        )
+        yield "greedy-starts-at-zero"
 
 
 @tags("epsilon_greedy", "exploration")
-def exploration(student: Student) -> Iterator[Hint]:
+def exploration(student: Student) -> Iterator[str]:
     yield from exploration_hints(partial(picks, student), times=600)
 
 
 @tags("epsilon_greedy", "randomness")
-def randomness(student: Student) -> Iterator[Hint]:
+def randomness(student: Student) -> Iterator[str]:
     def choices(seed: int, row: list[float], epsilon: float) -> list[int]:
         rng = np.random.default_rng(seed)
         return student.repeat(40, "epsilon_greedy", np.array(row), epsilon, rng)

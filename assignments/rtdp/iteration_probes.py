@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student, same
+from bellmark.checks import Student, same
 from rl_lab import Outcome
 
 from .cases import iterate_loops
@@ -37,7 +37,7 @@ def loses_terminal_reward(student: Student) -> bool:
 
 
 @tags("value_iteration", "sweep")
-def coverage(student: Student) -> Iterator[Hint]:
+def coverage(student: Student) -> Iterator[str]:
     """Every pair pays a reward of its own, and half of them terminate."""
     rewards = np.arange(1.0, 13).reshape(4, 3)
     model = {
@@ -47,103 +47,56 @@ def coverage(student: Student) -> Iterator[Hint]:
     q = np.zeros(rewards.shape)
     student.call("value_iteration", model, q, gamma=0.0, tolerance=0.5)
     if student.changed:
-        yield Hint("changes-the-model", "You change the model. Only read it.", "Value iteration")
+        yield "changes-the-model"
     if not q.any() and (iterate_loops(student, [1, 1], 64, 0.5, 0.1) == 64).all():
-        yield Hint(
-            "sweeps-a-copy",
-            "The caller's table never changes. Assigning a new array to the name q, or returning "
-            "one, does not put the result in it.",
-            "Value iteration",
-        )
+        yield "sweeps-a-copy"
     elif q.any() and not (q[::2] if loses_terminal_reward(student) else q).all():
-        yield Hint(
-            "skips-pairs",
-            "Your sweep leaves out some states or actions. Back up every pair, even in a state "
-            "that looks terminal.",
-            "Value iteration",
-        )
+        yield "skips-pairs"
     elif q.all() and (q == q[:, :1]).all():
-        yield Hint(
-            "one-value-per-state",
-            "You give all the actions of a state one value. Each entry gets its own backup.",
-            "Value iteration",
-        )
+        yield "one-value-per-state"
 
 
 @tags("value_iteration", "sweep", "update")
-def target(student: Student) -> Iterator[Hint]:
+def target(student: Student) -> Iterator[str]:
     """For code with a backup of its own. The next state's row is [4, 20], and the reward 3."""
     going_on = backed_up(student, [(1.0, 0, 3.0, False)], (4, 20))
     if going_on == 3 + 20:
-        yield Hint("no-discount", "Your backup leaves gamma out.", "The target")
+        yield "no-discount"
     elif going_on == (3 + 20 / 2) / 2:  # the row itself has been halved too
-        yield Hint(
-            "discounts-the-reward",
-            "Your backup multiplies the reward by gamma too. Only the future is discounted.",
-            "The target",
-        )
+        yield "discounts-the-reward"
     elif going_on in (3 + 4 / 2, 3 + 12 / 2, 3 + 24 / 2):
-        yield Hint(
-            "not-the-best-action",
-            "Your backup does not take the best entry of the next state. It uses one action's, "
-            "the mean or the sum.",
-            "The target",
-        )
+        yield "not-the-best-action"
     elif going_on in (3 - 20 / 2, -3 - 4 / 2):
-        yield Hint("wrong-sign", "Your backup has a sign the wrong way round.", "The target")
+        yield "wrong-sign"
     low, lower = (backed_up(student, [(1.0, 0, 3.0, False)], (r, r)) for r in (-4, -8))
     if low == lower != going_on and going_on > 3:
-        yield Hint(
-            "max-starts-at-zero",
-            "Your backup takes a next state to be worth 0 when all its entries are below 0. Does "
-            "a running maximum start at 0?",
-            "Value iteration",
-        )
+        yield "max-starts-at-zero"
 
 
 @tags("value_iteration", "sweep", "endings")
-def terminated(student: Student) -> Iterator[Hint]:
+def terminated(student: Student) -> Iterator[str]:
     small, large = (backed_up(student, [(1.0, 0, 3.0, True)], (r, r)) for r in (4, 8))
     if small != large:
-        yield Hint(
-            "termination-ignored",
-            "Your backup counts a future after an outcome that terminated. Its target is the "
-            "reward alone.",
-            "Value iteration",
-        )
+        yield "termination-ignored"
     if loses_terminal_reward(student):
-        yield Hint(
-            "terminal-reward-lost",
-            "Your backup leaves out the reward of an outcome that terminated. Only its future is "
-            "worth 0.",
-            "The target",
-        )
+        yield "terminal-reward-lost"
 
 
 @tags("value_iteration", "sweep", "average")
-def weights(student: Student) -> Iterator[Hint]:
+def weights(student: Student) -> Iterator[str]:
     """Three outcomes with an expected reward of 4 should give what a sure 4 gives."""
     sure = backed_up(student, [(1.0, END, 4.0, False)], (0, 0))
     mixed = [(0.5, END, 2.0, False), (0.25, END, 3.0, False), (0.25, END, 9.0, False)]
     if sure and not same(backed_up(student, mixed, (0, 0)), sure):
-        yield Hint(
-            "outcomes-not-weighted",
-            "Your backup is not the sum over all of a pair's outcomes, each weighted by its "
-            "probability. One next state may be listed twice.",
-            "Value iteration",
-        )
+        yield "outcomes-not-weighted"
 
 
 @tags("value_iteration", "start")
-def start(student: Student) -> Iterator[Hint]:
+def start(student: Student) -> Iterator[str]:
     """With a loose tolerance, the result still shows where the table began."""
     low, high = (iterate_loops(student, [1, 1], value, 0.5, 0.1)[0, 0] for value in (0, 65))
     if low == high and 0 < low < 2 and backed_up(student, [(1.0, 0, 3.0, False)], (4, 20)) > 3:
-        yield Hint(
-            "starts-from-zero",
-            "You start from zeros, or from values of your own, not from the table you were given.",
-            "Value iteration",
-        )
+        yield "starts-from-zero"
 
 
 # Those without loops go first: with no discount, a loop never settles and no later probe runs.

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student, same
+from bellmark.checks import Student, same
 from rl_lab import Outcome
 
 from ..shared import probing
@@ -37,18 +37,14 @@ def pays(r: float, probability: float = 1.0) -> Outcome:
 
 
 @tags("rtdp", "episodes")
-def uses_the_environment(student: Student) -> Iterator[Hint]:
+def uses_the_environment(student: Student) -> Iterator[str]:
     arena = play(student, [0], [[pays(4)]])
     if not arena.steps and arena.q.any():
-        yield Hint(
-            "simulates",
-            "You never step env. Take each action there: the model is only for the backup.",
-            "Backing up where you go",
-        )
+        yield "simulates"
 
 
 @tags("rtdp", "backup", "update", "average")
-def source_of_the_backup(student: Student) -> Iterator[Hint]:
+def source_of_the_backup(student: Student) -> Iterator[str]:
     def value(outcomes: list[Outcome], r: float = 4) -> float:
         return float(play(student, [0], [outcomes], r).q[0, 0])
 
@@ -57,29 +53,17 @@ def source_of_the_backup(student: Student) -> Iterator[Hint]:
         return
     sure = arena.q[0, 0]
     if student.changed:
-        yield Hint(
-            "changes-the-model", "You change the model. Only read it.", "Backing up where you go"
-        )
+        yield "changes-the-model"
     if value([pays(4)], r=8) != sure:
-        yield Hint(
-            "sample-backup",
-            "You back up from the step that happened. RTDP takes its rewards and next states from "
-            "the model, over all the outcomes.",
-            "Backing up where you go",
-        )
+        yield "sample-backup"
         return
     # The expected reward is again 4, but no outcome pays that, and neither does their mean.
     if sure and not same(value([pays(2, 0.5), pays(3, 0.25), pays(9, 0.25)]), sure):
-        yield Hint(
-            "outcomes-not-weighted",
-            "Your backup is not the sum over all of a pair's outcomes, each weighted by its "
-            "probability. One next state may be listed twice.",
-            "Backing up where you go",
-        )
+        yield "outcomes-not-weighted"
 
 
 @tags("rtdp", "backup", "greedy")
-def pairs_backed_up(student: Student) -> Iterator[Hint]:
+def pairs_backed_up(student: Student) -> Iterator[str]:
     """Action 1 is the best in the table, and the worst once it has been backed up."""
     row = [16.0, 20.0, 12.0]
     arena = play(student, row, [[pays(8)], [pays(2)], [pays(4)]])
@@ -87,50 +71,27 @@ def pairs_backed_up(student: Student) -> Iterator[Hint]:
         return
     changed = np.flatnonzero(arena.q[0] != row).tolist()
     if arena.q[3].all():
-        yield Hint(
-            "sweeps-every-state",
-            "You back up states that the agent never visits. Only the pair just picked changes.",
-            "Backing up where you go",
-        )
+        yield "sweeps-every-state"
     elif len(changed) == 3 and arena.q[0].all():
-        yield Hint(
-            "backs-up-every-action",
-            "You back up every action of the state, as the book does. Here only the chosen pair "
-            "changes.",
-            "Backing up where you go",
-        )
+        yield "backs-up-every-action"
     elif len(changed) == 1 and changed != [arena.steps[0].a]:
-        yield Hint(
-            "backs-up-another-action",
-            "The pair that you back up is not the one that you take. Choose once, and use that "
-            "action for both.",
-            "Backing up where you go",
-        )
+        yield "backs-up-another-action"
     elif len(changed) == 1 and all(
         play(student, row, [[pays(r)] for r in rewards]).steps[0].a == np.argmax(rewards)
         for rewards in [(8, 2, 4), (2, 8, 4), (4, 2, 8)] * 4
     ):
-        yield Hint(
-            "chooses-by-lookahead",
-            "You choose the action whose backup would be best. Choose from the entries of q as "
-            "they stand.",
-            "Backing up where you go",
-        )
+        yield "chooses-by-lookahead"
 
 
 @tags("rtdp", "backup")
-def self_loop(student: Student) -> Iterator[Hint]:
+def self_loop(student: Student) -> Iterator[str]:
     """By the model, the pair may lead back to its own state, so a second backup would show."""
     world = scripted((2, 1), [(0, [finish(1, 4.0)])])
     model = {**world.model, 0: {0: [(0.5, 0, 4.0, False), (0.5, 1, 4.0, True)]}}
     arena = Arena(replace(world, model=model), np.zeros((2, 1)))
     probing.attempt(student, RTDP, arena, gamma=0.5, epsilon=0.0)
     if arena.steps and not arena.overran and arena.q[0, 0] == 4 + 0.5 * 0.5 * 4:
-        yield Hint(
-            "backs-up-twice",
-            "You back the pair up twice, which differs when it can lead to its own state.",
-            "Backing up where you go",
-        )
+        yield "backs-up-twice"
 
 
 PROBES = [

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student
+from bellmark.checks import Student
 
 from .cases import iterate_loops
 
@@ -37,76 +37,37 @@ def needed(tolerance: float, gamma: float) -> int:
 
 
 @tags("value_iteration", "stopping")
-def use_of_tolerance(student: Student) -> Iterator[Hint]:
+def use_of_tolerance(student: Student) -> Iterator[str]:
     loose, tight = (sweeps(student, [1, 1], t) for t in (THIRD, THIRD / 8**3))
     falling = sweeps(student, [-1, -1], THIRD)
     up, down = iterate_loops(student, [1, -1, 1], 0, 1 / 8, THIRD)[:2, 0]
     if loose < falling or (falling < loose and up == -down):  # a maximum below 0 works
-        yield Hint(
-            "signed-change",
-            "Your stopping rule counts changes in one direction only. Rises and falls both count.",
-            "When to stop",
-        )
+        yield "signed-change"
     elif loose == tight == 1:
-        yield Hint(
-            "single-sweep",
-            "You stop after one sweep, however much it changed. Is your old table a copy, or only "
-            "a second name for the new one?",
-            "When to stop",
-        )
+        yield "single-sweep"
     elif loose == tight > 1:
-        yield Hint(
-            "tolerance-ignored",
-            "The number of sweeps that you make does not depend on the tolerance given.",
-            "When to stop",
-        )
+        yield "tolerance-ignored"
     if not loose < tight:
         return
     slow = sweeps(student, [1], 0.5, gamma=0.9) - needed(0.5, 0.9)
     if abs(slow - (loose - 3)) > 1 and sweeps(student, [1], 0.5, gamma=0.8) >= 1:
-        yield Hint(
-            "scaled-tolerance",
-            "You stop at a scaled tolerance, or scale the change. Compare the two as they are.",
-            "When to stop",
-        )
+        yield "scaled-tolerance"
     elif slow == loose - 3 == 1:
-        yield Hint(
-            "one-sweep-extra",
-            "Your table gets one more sweep after the one that met the tolerance.",
-            "When to stop",
-        )
+        yield "one-sweep-extra"
     elif slow == loose - 3 == -1:
-        yield Hint(
-            "drops-last-sweep",
-            "You stop one sweep early, or throw the last one away. The table should hold the "
-            "result of the sweep that met the tolerance.",
-            "When to stop",
-        )
+        yield "drops-last-sweep"
     if sweeps(student, [1], 1 / 64) > sweeps(student, [1], 1.000001 / 64):
-        yield Hint(
-            "strictly-below",
-            "You sweep again when the largest change equals the tolerance. That is already enough.",
-            "When to stop",
-        )
+        yield "strictly-below"
 
 
 @tags("value_iteration", "stopping")
-def measured_change(student: Student) -> Iterator[Hint]:
+def measured_change(student: Student) -> Iterator[str]:
     """More states, which change by as much or not at all, should make no difference."""
     usual, still = sweeps(student, [1, 1], THIRD), [0] * 62
     if sweeps(student, [1] * 64, THIRD) > usual:
-        yield Hint(
-            "sums-the-changes",
-            "Your stopping rule adds the changes up. It should look at the largest one.",
-            "When to stop",
-        )
+        yield "sums-the-changes"
     if any(sweeps(student, states, THIRD) < usual for states in ([1, 1, *still], [*still, 1, 1])):
-        yield Hint(
-            "misses-largest-change",
-            "You stop early when other entries have settled. Look at the largest change in the "
-            "whole sweep, not at the last one or the mean.",
-            "When to stop",
-        )
+        yield "misses-largest-change"
         return
 
     def with_poor_action(r: float) -> float:
@@ -119,15 +80,11 @@ def measured_change(student: Student) -> Iterator[Hint]:
     settled = with_poor_action(-1)  # after one sweep, or two at most
     falls_count = iterate_loops(student, [1, -64, 1], 0, 1 / 8, 4.0)[0, 0] > settled
     if falls_count and with_poor_action(-64) == settled <= 1 + 1 / 8:
-        yield Hint(
-            "state-values-settle",
-            "You stop when each state's best value has settled. Every entry of q has to.",
-            "When to stop",
-        )
+        yield "state-values-settle"
 
 
 @tags("value_iteration", "stopping")
-def long_runs(student: Student) -> Iterator[Hint]:
+def long_runs(student: Student) -> Iterator[str]:
     """A cap shows as the same number of sweeps for two gammas that need different numbers."""
     plain = abs(sweeps(student, [1, 1], 0.5, gamma=0.9) - needed(0.5, 0.9)) < 10
     trials = [(1e-6, 0.9, 0.91)]
@@ -137,26 +94,17 @@ def long_runs(student: Student) -> Iterator[Hint]:
         made = sweeps(student, [1], tolerance, gamma)
         if 2 < made < needed(tolerance, gamma) - 1:
             if made == sweeps(student, [1], tolerance, slower):
-                yield Hint(
-                    "caps-the-sweeps",
-                    "You give up after a fixed number of sweeps. Only the tolerance ends the loop.",
-                    "When to stop",
-                )
+                yield "caps-the-sweeps"
             break
 
 
 @tags("value_iteration", "stopping")
-def large_values(student: Student) -> Iterator[Hint]:
+def large_values(student: Student) -> Iterator[str]:
     """A tolerance of a billionth of the value: a relative one stops long before."""
     large, larger = (sweeps(student, [2**20] * 2, t) for t in (THIRD / 8, THIRD / 64))
     responds = sweeps(student, [1, 1], THIRD) < sweeps(student, [1, 1], THIRD / 8)
     if responds and large == larger < sweeps(student, [2**20] * 2, THIRD, gamma=0.25):
-        yield Hint(
-            "relative-tolerance",
-            "Your stopping rule is looser for large values, as np.allclose is. The tolerance is "
-            "absolute.",
-            "When to stop",
-        )
+        yield "relative-tolerance"
 
 
 STOPPING_PROBES = [use_of_tolerance, measured_change, large_values, long_runs]

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student
+from bellmark.checks import Student
 from rl_lab import Outcome, QTable
 
 from ..shared import backup_hints
@@ -16,12 +16,12 @@ from .readings import LOOPING, START, form_hints, run
 
 
 @tags("expected_updates", "history", "cost")
-def form_of_expected(student: Student) -> Iterator[Hint]:
+def form_of_expected(student: Student) -> Iterator[str]:
     yield from form_hints(student, "expected_updates")
 
 
 @tags("expected_updates", "update")
-def backup(student: Student) -> Iterator[Hint]:
+def backup(student: Student) -> Iterator[str]:
     def backed_up(q: QTable, outcomes: list[Outcome], gamma: float) -> float:
         """The budget pays for several updates, in case each costs too much."""
         old = float(q[0, 0])
@@ -39,120 +39,54 @@ def changes_at(got: Sequence[float]) -> list[int]:
 
 
 @tags("expected_updates", "history", "cost")
-def cost(student: Student) -> Iterator[Hint]:
+def cost(student: Student) -> Iterator[str]:
     """Ten units pay for three updates of three outcomes each, at the units 3, 6 and 9."""
     q = np.array([[START], [0.0], [0.0]])
     got = history(student, "expected_updates", q, (0, 0), LOOPING, 10, 0.5)
     if len(got) == 11 and got[0] == START and 4 in changes_at(got):
-        yield Hint(
-            "history-has-start",
-            "Your history begins with the starting value. It lists the values after each unit.",
-            "Counting the cost",
-        )
+        yield "history-has-start"
         got = got[1:]
     if len(got) in (3, 4) and len(set(got)) == len(got):
-        yield Hint(
-            "history-per-update",
-            "Your history has one number for each expected update. It needs one for each unit.",
-            "Counting the cost",
-        )
+        yield "history-per-update"
         return
     if len(got) != 10:
-        yield Hint(
-            "wrong-history-length",
-            "Your history does not have exactly budget numbers. A unit counts even when its "
-            "update is never finished.",
-            "Counting the cost",
-        )
+        yield "wrong-history-length"
     units = changes_at(got[:10])
     ending = [(p, s, r, True) for p, s, r, _ in LOOPING]
     if len(got) > 8 and units == list(range(1, len(got[:10]) + 1)):
         if len(set(run(student, "expected_updates", ending, 3)[0])) > 1:
-            yield Hint(
-                "shows-partial-sums",
-                "Your entry changes with each outcome looked at. It keeps its value until the "
-                "update's last unit is spent.",
-                "Expected updates",
-            )
+            yield "shows-partial-sums"
         else:
-            yield Hint(
-                "expected-costs-one",
-                "You make an expected update for every unit. Each one costs as many units as "
-                "there are outcomes.",
-                "Expected updates",
-            )
+            yield "expected-costs-one"
     elif units[:2] == [1, 3]:
-        yield Hint(
-            "history-starts-elsewhere",
-            "Until the first update is finished, your history does not show the entry's starting "
-            "value exactly. Look for zeros, or an array of integers.",
-            "Counting the cost",
-        )
+        yield "history-starts-elsewhere"
     elif units[:1] == [1]:
-        yield Hint(
-            "expected-paid-later",
-            "Your history shows an expected update on its first unit. The entry changes on the "
-            "last.",
-            "Expected updates",
-        )
+        yield "expected-paid-later"
     elif units[:2] == [4, 7]:
-        yield Hint(
-            "history-lags",
-            "Your history shows each update one unit late. Record the entry after the unit's "
-            "update, and count the units from 1.",
-            "Expected updates",
-        )
+        yield "history-lags"
     elif units and units[:3] != [3, 6, 9][: len(units)]:
-        yield Hint(
-            "wrong-cost",
-            "Your expected updates do not cost len(outcomes) units each.",
-            "Expected updates",
-        )
+        yield "wrong-cost"
     # Provided that the first update counts the future, the second has reason to differ from it.
     elif units == [3] and run(student, "expected_updates", LOOPING, 3, 2 * START)[0][-1] > got[2]:
-        yield Hint(
-            "expected-only-once",
-            "Only your first expected update changes the entry, though an outcome leads back to "
-            "s. Work out each one afresh, from q as it stands.",
-            "Expected updates",
-        )
+        yield "expected-only-once"
     if units[:3] == [3, 6, 9] and (10 in units or q[0, 0] not in (START, got[8])):
-        yield Hint(
-            "unfinished-update-counts",
-            "An expected update that the budget cuts short changes your entry. It should change "
-            "nothing.",
-            "Expected updates",
-        )
+        yield "unfinished-update-counts"
 
 
 @tags("expected_updates", "cost")
-def cost_of_odd_outcomes(student: Student) -> Iterator[Hint]:
+def cost_of_odd_outcomes(student: Student) -> Iterator[str]:
     def first_change(outcomes: list[Outcome]) -> list[int]:
         return changes_at(run(student, "expected_updates", outcomes, 6)[0])[:1]
 
     usual = first_change(LOOPING)
     if first_change([(0.75, 0, 1.0, False), (0.0, 1, 2.0, False), LOOPING[2]]) < usual:
-        yield Hint(
-            "impossible-is-free",
-            "You charge nothing for an outcome of probability 0. Every listed outcome costs a "
-            "unit.",
-            "Expected updates",
-        )
+        yield "impossible-is-free"
     if first_change([*LOOPING[:2], (0.25, 1, 4.0, False)]) < usual:
-        yield Hint(
-            "repeat-is-free",
-            "You charge only once for two outcomes with the same next state. Every listed outcome "
-            "costs a unit.",
-            "Expected updates",
-        )
+        yield "repeat-is-free"
     # Each of these updates halves the entry, so the last changes it by less than 1e-7.
     settling = changes_at(run(student, "expected_updates", [(1.0, 0, 0.0, False)], 30)[0])
     if 8 < len(settling) < 29 and settling == list(range(1, len(settling) + 1)):
-        yield Hint(
-            "skips-small-changes",
-            "You stop changing the entry once the changes are small. Make every update in full.",
-            "Expected updates",
-        )
+        yield "skips-small-changes"
 
 
 PROBES = [form_of_expected, backup, cost, cost_of_odd_outcomes]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.checks import Hint, Student
+from bellmark.checks import Student
 from rl_lab import Outcome, QTable
 
 from ..shared.answers import listed
@@ -26,43 +26,20 @@ def run(
     return got[len(got) == budget + 1 and got[0] == start :], q
 
 
-def form_hints(student: Student, name: str) -> Iterator[Hint]:
+def form_hints(student: Student, name: str) -> Iterator[str]:
     """What either function can get wrong about its history and its arguments."""
     q = np.array([[3.0, 4.0], [5.0, START], [7.0, 8.0]])
     before, outcomes = q.copy(), [(p, 2, r, False) for p, _, r, _ in LOOPING]
     extra: dict[str, Any] = {"rng": student.rng()} if name == "sample_updates" else {}
     got = listed(student.call(name, q, 1, 1, outcomes, budget=6, gamma=0.5, **extra))
     if student.changed:
-        yield Hint(
-            "changes-the-outcomes",
-            "You change the list of outcomes, as sorting, shuffling or popping does. It belongs "
-            "to the caller.",
-            "Counting the cost",
-        )
+        yield "changes-the-outcomes"
     if type(got) is not list or not all(isinstance(value, (int, float)) for value in got):
-        yield Hint(
-            "not-a-history",
-            "You do not return a list of numbers. The history holds the one entry's value after "
-            "each unit.",
-            "Counting the cost",
-        )
+        yield "not-a-history"
         return
     if (q == before).all() and got and got[-1] != START:
-        yield Hint(
-            "works-on-a-copy",
-            "Your history moves, but the caller's table never changes. Write to q[s, a] itself, "
-            "not to a copy or a local variable.",
-            "Counting the cost",
-        )
+        yield "works-on-a-copy"
     elif np.count_nonzero(q != before) > (q[1, 1] != START):
-        yield Hint(
-            "changes-other-entries",
-            "You change an entry of q other than q[s, a].",
-            "Counting the cost",
-        )
+        yield "changes-other-entries"
     if unless_it_raises(run, student, name, outcomes, 0) is None:
-        yield Hint(
-            "fails-without-budget",
-            "With a budget of 0 your code raises an error. It should return an empty history.",
-            "Counting the cost",
-        )
+        yield "fails-without-budget"

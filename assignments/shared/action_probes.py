@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.checks import Failure, Hint, Student
+from bellmark.checks import Failure, Student
 
 from . import runs
 from .arena import Agent, Arena
@@ -42,7 +42,7 @@ def picks_of(student: Student, agent: Agent) -> Picks:
     return picks
 
 
-def greedy_choices(student: Student, agent: Agent) -> Iterator[Hint]:
+def greedy_choices(student: Student, agent: Agent) -> Iterator[str]:
     picks = picks_of(student, agent)
     try:
         yield from greedy_hints(picks)
@@ -51,7 +51,7 @@ def greedy_choices(student: Student, agent: Agent) -> Iterator[Hint]:
             yield first_of_ties()
 
 
-def fresh_choices(student: Student, agent: Agent) -> Iterator[Hint]:
+def fresh_choices(student: Student, agent: Agent) -> Iterator[str]:
     """Each update drops the action taken far below the others, so the best keeps changing."""
     if agent.on_policy:
         return
@@ -65,15 +65,10 @@ def fresh_choices(student: Student, agent: Agent) -> Iterator[Hint]:
     # The steps at which the best action had just changed, and whether the old one was taken.
     stale = [steps[k].a == best[k - 1] for k in range(1, len(steps)) if best[k] != best[k - 1]]
     if sum(stale) >= 4 and sum(stale) >= 0.8 * len(stale):
-        yield Hint(
-            "chooses-too-early",
-            "You choose the next action before this step's update is made, so it comes from a "
-            "stale table.",
-            "The learning loop",
-        )
+        yield "chooses-too-early"
 
 
-def exploration(student: Student, agent: Agent) -> Iterator[Hint]:
+def exploration(student: Student, agent: Agent) -> Iterator[str]:
     arena = runs.many_episodes()
     # A table that learns its best action also takes it more often later, so this one must not.
     frozen = {"alpha": 0.0} if "alpha" in agent.settings else {}
@@ -82,11 +77,7 @@ def exploration(student: Student, agent: Agent) -> Iterator[Hint]:
     greedy = [step.a == 0 for step in steps]
     decays = still and runs.explores_less_later(greedy, 1 / arena.q.shape[1])
     if decays:
-        yield Hint(
-            "decays-epsilon",
-            "You explore less as the run goes on. Epsilon should stay as given.",
-            "The learning loop",
-        )
+        yield "decays-epsilon"
     try:
         yield from exploration_hints(picks_of(student, agent), 0, steady=still and not decays)
     except TableOverwritten:
@@ -94,7 +85,7 @@ def exploration(student: Student, agent: Agent) -> Iterator[Hint]:
             yield never_explores()
 
 
-def randomness(student: Student, agent: Agent) -> Iterator[Hint]:
+def randomness(student: Student, agent: Agent) -> Iterator[str]:
     def trace(seed: int, space_seed: int) -> tuple[list[int], Any]:
         arena = runs.ties_then_rewards(space_seed)
         attempt(student, agent, arena, epsilon=0.5, rng=np.random.default_rng(seed))
@@ -112,15 +103,6 @@ def randomness(student: Student, agent: Agent) -> Iterator[Hint]:
         if not hints and len(set(first[0][: runs.TIES])) > 2 and first[0] == trace(2, 1)[0]:
             yield same_choices_hint()
     elif first == trace(1, 1):
-        yield Hint(
-            "action-space-sample",
-            "You draw from env.action_space.sample(), which has a generator of its own. Draw from "
-            "rng.",
-            "Randomness",
-        )
+        yield "action-space-sample"
     else:
-        yield Hint(
-            "own-generator",
-            "You draw from a generator of your own, so a seed does not repeat a run. Use rng.",
-            "Randomness",
-        )
+        yield "own-generator"

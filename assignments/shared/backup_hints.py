@@ -9,7 +9,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from bellmark.checks import Hint
 from rl_lab import Outcome, QTable, Sample
 
 from .target_hints import target_hints
@@ -36,13 +35,13 @@ def one_sample(backup: Sampled) -> Update:
     return one_outcome(lambda q, outcomes, gamma: backup(q, [outcomes[0][1:]], gamma))
 
 
-def transition_hints(update: Update) -> Iterator[Hint]:
+def transition_hints(update: Update) -> Iterator[str]:
     """For a backup of one transition, which should be that transition's target."""
     if w := weigh(update):
         yield from target_hints(w)
 
 
-def termination_hints(update: Update) -> Iterator[Hint]:
+def termination_hints(update: Update) -> Iterator[str]:
     """Only the next state's value differs between the trials."""
 
     def counts_future(terminated: object) -> bool:
@@ -52,22 +51,12 @@ def termination_hints(update: Update) -> Iterator[Hint]:
     if not counts_future(False):
         return
     if counts_future(True):
-        yield Hint(
-            "termination-ignored",
-            "You count a future after a step that terminated. It is worth 0, whatever the table "
-            "holds there.",
-            "The target",
-        )
+        yield "termination-ignored"
     elif counts_future(np.True_):
-        yield Hint(
-            "numpy-flags",
-            "You treat NumPy's True or False differently from Python's. Test a flag's truth, not "
-            "its identity.",
-            "The target",
-        )
+        yield "numpy-flags"
 
 
-def outcome_hints(backup: Expected) -> Iterator[Hint]:
+def outcome_hints(backup: Expected) -> Iterator[str]:
     def value(samples: Sequence[Sample], chances: Sequence[float] = CHANCES) -> float:
         outcomes = [(p, *sample) for p, sample in zip(chances, samples, strict=True)]
         return backup(TABLE.copy(), outcomes, GAMMA)
@@ -84,63 +73,24 @@ def outcome_hints(backup: Expected) -> Iterator[Hint]:
     if close(got, weighted):
         first, second, third = SAMPLES
         if not is_weighted([first, (1, second[1], False), third]):
-            yield Hint(
-                "merges-next-states",
-                "Your backup is wrong when a next state is listed twice. Each listing has its own "
-                "reward and probability.",
-                "Expected backup",
-            )
+            yield "merges-next-states"
         elif not is_weighted([first, first, third], [0.25, 0.25, 0.5]):
-            yield Hint(
-                "drops-repeated-outcomes",
-                "You count a repeated outcome once. Each listing adds its probability.",
-                "Expected backup",
-            )
+            yield "drops-repeated-outcomes"
         if not all(is_weighted(samples) for samples in with_an_ending()):
-            yield Hint(
-                "stops-at-terminal-outcome",
-                "Your backup is wrong when one of several outcomes terminates. Each has its own "
-                "flag, and each counts by its probability.",
-                "Expected backup",
-            )
+            yield "stops-at-terminal-outcome"
     elif any(close(got, x) for k in (0, -1) for x in (each[k], CHANCES[k] * each[k])):
-        yield Hint(
-            "one-outcome-only",
-            "Only the first or the last outcome counts in your backup. Their shares should add up.",
-            "Expected backup",
-        )
+        yield "one-outcome-only"
     elif is_weighted(unpaid) and any(alone(unpaid)) and value(unpaid) != got:
-        yield Hint(
-            "reward-not-weighted",
-            "You weight each future by its probability, but not each reward.",
-            "Expected backup",
-        )
+        yield "reward-not-weighted"
     # Unless the futures differ, weighting only those would look the same.
     elif len(set(alone(unpaid))) > 1 and close(got, value(SAMPLES, CHANCES[::-1])):
-        yield Hint(
-            "ignores-probabilities",
-            "Your backup is the same whatever the probabilities are. Each weights its own target.",
-            "Expected backup",
-        )
+        yield "ignores-probabilities"
     elif close(got, np.dot(CHANCES, np.subtract(each, alone(unpaid))) + sum(alone(unpaid))):
-        yield Hint(
-            "future-not-weighted",
-            "You weight each reward by its probability, but not each future.",
-            "Expected backup",
-        )
+        yield "future-not-weighted"
     elif close(got * len(SAMPLES), weighted):
-        yield Hint(
-            "divides-by-outcomes",
-            "You divide by the number of outcomes. The probabilities already add up to 1.",
-            "Expected backup",
-        )
+        yield "divides-by-outcomes"
     else:
-        yield Hint(
-            "wrong-weights",
-            "Your backup of several outcomes is not the probability-weighted sum of your backups "
-            "of each alone.",
-            "Expected backup",
-        )
+        yield "wrong-weights"
 
 
 def with_an_ending() -> list[list[Sample]]:
@@ -149,47 +99,22 @@ def with_an_ending() -> list[list[Sample]]:
     return [[(*first[:2], True), second, third], [first, second, (*third[:2], True)]]
 
 
-def sample_hints(backup: Sampled) -> Iterator[Hint]:
+def sample_hints(backup: Sampled) -> Iterator[str]:
     def value(samples: Sequence[Sample]) -> float:
         return backup(TABLE.copy(), list(samples), GAMMA)
 
     each, got = [value([sample]) for sample in SAMPLES], value(SAMPLES)
     if close(got, sum(each)):
-        yield Hint(
-            "sum-not-mean",
-            "You add the targets up, but do not divide by their number.",
-            "Monte Carlo backup",
-        )
+        yield "sum-not-mean"
     elif any(close(got, x) or close(got * len(each), x) for x in each):
-        yield Hint(
-            "one-sample-only",
-            "Only one sample's target counts in your backup. It should be the mean of them all.",
-            "Monte Carlo backup",
-        )
+        yield "one-sample-only"
         return
     elif not close(got, value(SAMPLES[::-1])):
-        yield Hint(
-            "order-of-samples",
-            "Your backup depends on the order of the samples, and a mean does not. A constant "
-            "step, or a discount for later samples, does that.",
-            "Monte Carlo backup",
-        )
+        yield "order-of-samples"
     elif not close(got, sum(each) / len(each)):
-        yield Hint(
-            "not-the-mean",
-            "Your backup of several samples is not the mean of your backups of each alone.",
-            "Monte Carlo backup",
-        )
+        yield "not-the-mean"
     if close(value([*SAMPLES, SAMPLES[1]]), got):
-        yield Hint(
-            "drops-repeated-samples",
-            "You count a repeated sample once. Repeats are what carry the probabilities.",
-            "Monte Carlo backup",
-        )
+        yield "drops-repeated-samples"
     ended = [value([*SAMPLES, (0, r, True)]) for r in (-LARGE, LARGE / 2)]
     if all(close(x, got) for x in ended) and not close(got, sum(each)):
-        yield Hint(
-            "skips-terminal-samples",
-            "You leave out the samples that terminated. Their rewards count too.",
-            "Monte Carlo backup",
-        )
+        yield "skips-terminal-samples"

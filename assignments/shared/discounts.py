@@ -9,8 +9,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from bellmark.checks import Hint
-
 BIG = 1e12  # so that a weight can be read even from a result that was rounded or cut short
 LOW_GAMMA, HIGH_GAMMA = 0.4, 0.8  # gamma doubles, so a weight of gamma**k grows 2**k times
 
@@ -29,9 +27,9 @@ def only(position: int, length: int) -> list[float]:
     return [BIG * (t == position) for t in range(length)]
 
 
-def worded(found: Iterable[str], hints: Iterable[Hint], prefix: str = "") -> Iterator[Hint]:
+def worded(found: Iterable[str], hints: Iterable[str], prefix: str = "") -> Iterator[str]:
     """The hint whose id is `prefix` and the name of each finding, if the part has one."""
-    by_id = {hint.id: hint for hint in hints}
+    by_id = {hint: hint for hint in hints}
     return (by_id[prefix + name] for name in found if prefix + name in by_id)
 
 

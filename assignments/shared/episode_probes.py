@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.checks import Failure, Hint, Student
+from bellmark.checks import Failure, Student
 from rl_lab.remote import OldResetEnv
 
 from .arena import Agent, Arena
@@ -23,7 +23,7 @@ def short_episodes(count: int, **options: Any) -> Arena:
     return Arena(world, np.zeros((2, 1)), **options)
 
 
-def resets(student: Student, agent: Agent) -> Iterator[Hint]:
+def resets(student: Student, agent: Agent) -> Iterator[str]:
     asked = 3
     arena = short_episodes(asked + 2)  # with some to spare, for code that plays too many
     try:
@@ -35,46 +35,25 @@ def resets(student: Student, agent: Agent) -> Iterator[Hint]:
     if arena.overran:
         alone = attempt(student, agent, short_episodes(1))
         if not arena.steps or not alone.overran:
-            yield Hint(
-                "no-reset",
-                "You start an episode without resetting the environment. Each has its own reset.",
-                "The learning loop",
-            )
+            yield "no-reset"
     elif arena.finished > asked or attempt(student, agent, short_episodes(1), episodes=0).steps:
-        yield Hint(
-            "extra-episode", "You play more episodes than were asked for.", "The learning loop"
-        )
+        yield "extra-episode"
     elif 0 < arena.finished < asked and len(arena.steps) == 2 * arena.finished == calls.count(
         "step"
     ):
-        yield Hint(
-            "missing-episode", "You play fewer episodes than were asked for.", "The learning loop"
-        )
+        yield "missing-episode"
     too_many = (
         asked <= arena.finished < arena.world.episodes and calls.count("reset") > arena.finished
     )
     if too_many or calls[:3] == ["reset", "reset", "step"]:
-        yield Hint(
-            "spare-reset",
-            "You reset the environment more often than you start an episode. Each episode has "
-            "exactly one reset.",
-            "The learning loop",
-        )
+        yield "spare-reset"
     if "seeded reset" in arena.calls:
-        yield Hint(
-            "seeds-the-reset",
-            "You pass a seed to reset. The environment's seed is the caller's business.",
-            "Randomness",
-        )
+        yield "seeds-the-reset"
     if "close" in calls:
-        yield Hint(
-            "closes-the-env",
-            "You close the environment, which belongs to the caller.",
-            "The learning loop",
-        )
+        yield "closes-the-env"
 
 
-def old_gym_hints(student: Student, agent: Agent, arena: Arena, crash: Failure) -> Iterator[Hint]:
+def old_gym_hints(student: Student, agent: Agent, arena: Arena, crash: Failure) -> Iterator[str]:
     """The crash goes away, or comes later, when `reset` returns what it did in the old Gym."""
     old = short_episodes(1, env_type=OldResetEnv)
     try:
@@ -84,15 +63,10 @@ def old_gym_hints(student: Student, agent: Agent, arena: Arena, crash: Failure) 
         cured = len(old.steps) > len(arena.steps)
     reason = f"{crash.headline} {crash.details}"
     if cured or (len(arena.steps) == 1 and "too many values to unpack (expected 4" in reason):
-        yield Hint(
-            "old-gym-api",
-            "Your code expects the old Gym. In Gymnasium, reset returns a state and an info, and "
-            "step returns five values, with two flags.",
-            "Two ways to end",
-        )
+        yield "old-gym-api"
 
 
-def endings(student: Student, agent: Agent) -> Iterator[Hint]:
+def endings(student: Student, agent: Agent) -> Iterator[str]:
     """One step into a state that is worth a great deal. Only the flags differ between the runs."""
     old = 0.375
 
@@ -103,38 +77,21 @@ def endings(student: Student, agent: Agent) -> Iterator[Hint]:
 
     runs = [run(flags) for flags in ENDINGS]
     if runs[0].overran and runs[0].steps:
-        yield Hint(
-            "runs-past-termination",
-            "Your episode goes on after a step that terminated. Either flag ends it.",
-            "Two ways to end",
-        )
+        yield "runs-past-termination"
     if runs[1].overran and runs[1].steps:
-        yield Hint(
-            "runs-past-truncation",
-            "Your episode goes on after a truncated step. Either flag ends it.",
-            "Two ways to end",
-        )
+        yield "runs-past-truncation"
     going_on = run((False, False))  # the control: what this code learns when the episode goes on
     learned = going_on.steps[1].q[0, 0] if len(going_on.steps) > 1 else old
     values = [float(after_first_step(each)[0, 0]) for each in runs]
     if learned != old and old in values:
-        yield Hint(
-            "last-step-not-learned",
-            "You learn nothing from the step that ends an episode. It gets its update too.",
-            "The learning loop",
-        )
+        yield "last-step-not-learned"
     if abs(after_first_step(going_on)[0, 0]) > LARGE:
         futures = [None if value == old else abs(value) > LARGE for value in values]
         yield from future_hints(*futures)
     elif future_after_teaching(student, agent, (False, False)):
         yield from future_hints(*(future_after_teaching(student, agent, each) for each in ENDINGS))
     if runs[0].q[1, 0] == 0 and runs[0].steps[0].q[1, 0] == FORTUNE == going_on.steps[-1].q[1, 0]:
-        yield Hint(
-            "zeroes-terminal-row",
-            "You write zeros into the row of a terminal state. Ignore that row, but leave it as "
-            "it is.",
-            "The target",
-        )
+        yield "zeroes-terminal-row"
 
 
 def future_after_teaching(student: Student, agent: Agent, flags: tuple[bool, bool]) -> bool | None:
@@ -149,46 +106,23 @@ def one_step(flags: tuple[bool, bool], then: float) -> list[Move]:
     return [Move(1, 3.0, *flags)] + ([] if any(flags) else [finish(2, then)])
 
 
-def future_hints(*futures: bool | None) -> Iterator[Hint]:
+def future_hints(*futures: bool | None) -> Iterator[str]:
     """Whether the future counted after each of the ENDINGS. None if nothing was learned."""
     terminated, truncated, both = futures
     if terminated and truncated is False and not both:
-        yield Hint(
-            "flags-swapped",
-            "You take truncated for terminated: the future counts after termination, and not "
-            "after a time limit.",
-            "Two ways to end",
-        )
+        yield "flags-swapped"
         return
     if terminated:
-        yield Hint(
-            "termination-ignored",
-            "You count a future after a step that terminated. It is worth 0, whatever the table "
-            "holds there.",
-            "Two ways to end",
-        )
+        yield "termination-ignored"
     elif both:
-        yield Hint(
-            "truncation-wins",
-            "When both flags are set, you count the future. Terminated wins.",
-            "Two ways to end",
-        )
+        yield "truncation-wins"
     if truncated is False:
-        yield Hint(
-            "truncation-as-terminal",
-            "You treat a truncated step as terminal. After a time limit, the future still counts.",
-            "Two ways to end",
-        )
+        yield "truncation-as-terminal"
 
 
-def long_episode(student: Student, agent: Agent) -> Iterator[Hint]:
+def long_episode(student: Student, agent: Agent) -> Iterator[str]:
     moves = [Move(0, 1.0), Move(0, -1.0)] + [Move(0, 0.0)] * LONGER_THAN_ANY_USUAL_CAP
     world = scripted((2, 1), [(0, [*moves, finish(1, 0.0)]), (0, [finish(1, 0.0)])])
     arena = attempt(student, agent, Arena(world, np.zeros((2, 1))), **agent.one_update)
     if not arena.finished and 0 < len(arena.steps) == arena.calls.count("step"):
-        yield Hint(
-            "caps-the-episode",
-            "You leave an episode before it has ended, as a limit on steps does. Only the "
-            "environment's two flags end one.",
-            "Two ways to end",
-        )
+        yield "caps-the-episode"

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from bellmark.checks import Hint
 from rl_lab.features import Vector, Weights
 
 from .trials import close
@@ -29,87 +28,49 @@ def change(
     return np.array(moved[0])
 
 
-def row_hints(learn: Learn) -> Iterator[Hint]:
+def row_hints(learn: Learn) -> Iterator[str]:
     """The best action at x, the best at x_next and most others are different rows."""
     weights = np.zeros((11, 2))
     weights[1, 0] = weights[2, 1] = 0.125
     moved, a = learn(weights, np.array([1.0, 0]), np.array([0.0, 1]), REWARD)
     rows = np.flatnonzero(moved[:, 0] if moved[:, 0].any() else moved[:, 1]).tolist()
     if len(rows) == len(weights):
-        yield Hint(
-            "updates-every-action",
-            "Your update changes the weights of every action, not just those of the one taken.",
-            "The semi-gradient update",
-        )
+        yield "updates-every-action"
     elif rows and a not in rows:
-        yield Hint(
-            "updates-wrong-action",
-            "Your update changes the weights of an action other than the one that was taken.",
-            "The semi-gradient update",
-        )
+        yield "updates-wrong-action"
 
 
-def feature_hints(learn: Learn) -> Iterator[Hint]:
+def feature_hints(learn: Learn) -> Iterator[str]:
     own, following, neither = change(learn, [1, 0, 0], [0, 1, 0])
     if neither:
-        yield Hint(
-            "no-features-factor",
-            "Your update moves a weight whose feature is 0. Each weight's step is multiplied by "
-            "its own feature.",
-            "The semi-gradient update",
-        )
+        yield "no-features-factor"
     elif own and following:
-        yield Hint(
-            "full-gradient",
-            "Your update also moves the weights of the next state's features, as if the target "
-            "were being fitted too. Treat the target as a fixed number.",
-            "The semi-gradient update",
-        )
+        yield "full-gradient"
     elif following:
-        yield Hint(
-            "next-features",
-            "Your update moves the weights of the next state's features, and not those of the "
-            "state in which the action was taken.",
-            "The semi-gradient update",
-        )
+        yield "next-features"
     decays = not neither and change(learn, [1, 0], weights=[0, 0.25])[1] != 0
     if decays:
-        yield Hint(
-            "decays-weights",
-            "Your update changes a weight whose feature is 0, as weight decay does. Add no such "
-            "term.",
-            "The semi-gradient update",
-        )
+        yield "decays-weights"
     if own:
         yield from step_hints(learn, own, uses_features=not neither)
         yield from error_hints(learn, follows_target=bool(following), decays=decays)
 
 
-def step_hints(learn: Learn, alone: float, uses_features: bool) -> Iterator[Hint]:
+def step_hints(learn: Learn, alone: float, uses_features: bool) -> Iterator[str]:
     """`alone` is the step of a weight whose feature is 1, when no other is active."""
     together = np.abs(change(learn, [1, 1, 1, 1, 0])).max()
     if together < abs(alone) and not close(together, abs(alone)):
-        yield Hint(
-            "divides-alpha",
-            "Your steps get smaller when there are more features. Use alpha as it is given: the "
-            "caller has already allowed for the number of tiles.",
-            "The semi-gradient update",
-        )
+        yield "divides-alpha"
     # Two ways to measure it: dividing alpha spoils the first, and a changing error the second.
     sizes = [0.5, 3, -2]
     one_by_one = all(close(change(learn, [size, 0, 0])[0], size * alone) for size in sizes)
     first, *others = change(learn, [1, *sizes])
     at_once = all(close(step, size * first) for step, size in zip(others, sizes, strict=True))
     if uses_features and not one_by_one and not at_once:
-        yield Hint(
-            "step-ignores-size",
-            "A weight's step is not in proportion to its feature. A feature can be any number, "
-            "negative too, and not only 0 or 1.",
-            "The semi-gradient update",
-        )
+        yield "step-ignores-size"
 
 
-def error_hints(learn: Learn, follows_target: bool, decays: bool) -> Iterator[Hint]:
+def error_hints(learn: Learn, follows_target: bool, decays: bool) -> Iterator[str]:
     def error(x: Sequence[float], x_next: Sequence[float], weights: Sequence[float]) -> float:
         """As a share of the reward, read from the first weight. The step size cancels out."""
         step = float(change(learn, x, x_next)[0])
@@ -124,28 +85,13 @@ def error_hints(learn: Learn, follows_target: bool, decays: bool) -> Iterator[Hi
     if (first and second and differ(first, second)) or (
         differ(shared, apart) and not follows_target
     ):
-        yield Hint(
-            "error-changes-midway",
-            "You change some weights, and then use them to work out the error or the target. "
-            "Work it out once, before any weight changes.",
-            "The semi-gradient update",
-        )
+        yield "error-changes-midway"
     through_other, through_own = (error([1, 1], (), w) for w in ([0, 0.25], [0.25, 0]))
     if close(through_other, 1) and differ(through_own, 1) and not decays:
-        yield Hint(
-            "error-for-each-weight",
-            "Each weight's error ignores the other weights. There is one error, and it uses the "
-            "action's whole value.",
-            "The semi-gradient update",
-        )
+        yield "error-for-each-weight"
     # Each of these weights times its feature is the same number.
     pairs = [(size, [0, 0.125 / size]) for size in (1, 0.5, -0.25)]
     if differ(*(error([1, size], (), weights) for size, weights in pairs)) or differ(
         *(error([1, 0], [0, size], weights) for size, weights in pairs)
     ):
-        yield Hint(
-            "error-ignores-size",
-            "The values in your error do not multiply each weight by its feature. A feature can "
-            "be any number, not only 0 or 1.",
-            "Action values",
-        )
+        yield "error-ignores-size"

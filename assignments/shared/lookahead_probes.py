@@ -13,7 +13,7 @@ from typing import Any
 
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Failure, Hint, Student, same
+from bellmark.checks import Failure, Student, same
 from rl_lab import Model, Outcome
 
 from .answers import listed
@@ -293,14 +293,14 @@ def probes_for(
     subject: str,
     searcher: type[Searcher],
     experiments: dict[Experiment, tuple[str, ...]],
-    hints: Iterable[Hint],
+    hints: Iterable[str],
 ) -> list[Any]:
     """A probe for each experiment, which puts its findings into the words of `hints`."""
 
     def probe_of(experiment: Experiment) -> Any:
         @tags(subject, *experiments[experiment])
         @wraps(experiment)
-        def probe(student: Student) -> Iterator[Hint]:
+        def probe(student: Student) -> Iterator[str]:
             yield from worded(experiment(searcher(student)), hints)
 
         return probe

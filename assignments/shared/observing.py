@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bellmark.checks import Call, Failure, Hint, Student
+from bellmark.checks import Call, Failure, Student
 
 from .random_hints import global_random_hints
 
@@ -47,15 +47,10 @@ def near(got: float, want: float) -> bool:
 
 def randomness_hints(
     student: Student, draws: Callable[[np.random.Generator], list[Any]]
-) -> Iterator[Hint]:
+) -> Iterator[str]:
     """`draws(rng)` makes one call of the student's code, and lists what came of its draws."""
     first = draws(np.random.default_rng(1))
     if student.global_draws:
         yield from global_random_hints(student)
     elif len(set(first)) > 1 and first == draws(np.random.default_rng(2)):
-        yield Hint(
-            "rng-makes-no-difference",
-            "What you draw is the same whatever the seed of rng. Make every draw with rng, and "
-            "not with a generator that you seed yourself.",
-            "Randomness",
-        )
+        yield "rng-makes-no-difference"

@@ -1,21 +1,18 @@
 """The probes that suit every agent."""
 
 from collections.abc import Callable, Collection, Iterator
-from typing import Any
 
-import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student
+from bellmark.checks import Student
 
 from . import action_probes, episode_probes, update_probes
-from .arena import Agent, Arena
+from .arena import Agent
 from .attempts import attempt as attempt
 from .attempts import until_a_rule_is_broken as until_a_rule_is_broken
-from .worlds import Move, scripted
 
-Probe = Callable[[Student], Iterator[Hint]]
-AgentProbe = Callable[[Student, Agent], Iterator[Hint]]
+Probe = Callable[[Student], Iterator[str]]
+AgentProbe = Callable[[Student, Agent], Iterator[str]]
 
 # Each with the rule that it is about. Mistakes that disturb everything else come first, and the
 # long runs last, since slow code may run out of time in them.
@@ -38,21 +35,11 @@ def for_agent(agent: Agent, without: Collection[str] = ()) -> list[Probe]:
     """All the shared probes, for one agent. Hints whose ids are in `without` are left out."""
 
     def bound(experiment: AgentProbe, rule: str) -> Probe:
-        def probe(student: Student) -> Iterator[Hint]:
-            yield from (hint for hint in experiment(student, agent) if hint.id not in without)
+        def probe(student: Student) -> Iterator[str]:
+            yield from (hint for hint in experiment(student, agent) if hint not in without)
 
         probe.__name__ = experiment.__name__
         tags(agent.name, rule)(probe)
         return probe
 
     return [bound(experiment, rule) for experiment, rule in AGENT_PROBES]
-
-
-def conduct(student: Student, agent: Agent) -> list[Any]:
-    """For a probe that returns plain data: the calls made and the value learned at each ending."""
-    seen = []
-    for flags in episode_probes.ENDINGS:
-        arena = Arena(scripted((2, 1), [(0, [Move(1, 1.5, *flags)])]), np.array([[2.0], [7.0]]))
-        attempt(student, agent, arena)
-        seen.append([arena.calls, arena.q[0, 0]])
-    return seen

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bellmark.checks import Failure, Hint, Student
+from bellmark.checks import Failure, Student
 
 from .arena import Agent, Arena
 from .attempts import after_first_step, attempt
@@ -26,16 +26,11 @@ def walk(student: Student, agent: Agent, length: int) -> Arena:
     return arena if arena.steps else attempt(student, agent, Arena(world, q))  # one too few
 
 
-def starting_values_lost() -> Hint:
-    return Hint(
-        "clears-the-table",
-        "You start from values of your own, such as zeros. Start from those that the table "
-        "arrives with.",
-        "The learning loop",
-    )
+def starting_values_lost() -> str:
+    return "clears-the-table"
 
 
-def rows_that_learn(student: Student, agent: Agent) -> Iterator[Hint]:
+def rows_that_learn(student: Student, agent: Agent) -> Iterator[str]:
     arena = walk(student, agent, 12)
     before = arena.first_q
     if (arena.steps[0].q[-1] != before[-1]).all():
@@ -48,52 +43,25 @@ def rows_that_learn(student: Student, agent: Agent) -> Iterator[Hint]:
         return
     changed = set(np.flatnonzero((arena.q != before).any(axis=1)).tolist())
     if 0 in changed and 1 not in changed:
-        yield Hint(
-            "ignores-start-state",
-            "You take every episode to start in state 0. Use the state that the reset returns.",
-            "The learning loop",
-        )
+        yield "ignores-start-state"
     elif 1 not in changed and (arena.tables_after()[0][2] != before[2]).any():
-        yield Hint(
-            "updates-wrong-row",
-            "You update the row of the state that a step led to, not of the state it was taken in.",
-            "The learning loop",
-        )
+        yield "updates-wrong-row"
     if changed in ({0}, {1}):
-        yield Hint(
-            "state-not-advanced",
-            "Only the row of an episode's first state learns, as if the next state never became "
-            "the current one.",
-            "The learning loop",
-        )
+        yield "state-not-advanced"
     if (arena.tables_after()[0][1] != before[1]).all():
-        yield Hint(
-            "updates-whole-row",
-            "You change every action's value in a state, not just that of the action taken.",
-            "The learning loop",
-        )
+        yield "updates-whole-row"
 
 
-def late_learning_hints(student: Student, agent: Agent) -> Iterator[Hint]:
+def late_learning_hints(student: Student, agent: Agent) -> Iterator[str]:
     arena = walk(student, agent, 300)  # long enough for code that waits for a batch
     before = arena.steps[0].q
     if np.array_equal(arena.q, before):
-        yield Hint(
-            "learns-on-a-copy",
-            "The table that you were given learns nothing. Update that very array, in place, and "
-            "not a copy.",
-            "The learning loop",
-        )
+        yield "learns-on-a-copy"
     else:
-        yield Hint(
-            "updates-late",
-            "The table that you were given does not change until many steps have passed. Update "
-            "it in place after every step.",
-            "The learning loop",
-        )
+        yield "updates-late"
 
 
-def first_update(student: Student, agent: Agent) -> Iterator[Hint]:
+def first_update(student: Student, agent: Agent) -> Iterator[str]:
     """The first step of a run, when the agent has nothing else to learn from."""
     alpha = {"alpha": ALPHA} if "alpha" in agent.settings else {}
 
@@ -115,15 +83,13 @@ def first_update(student: Student, agent: Agent) -> Iterator[Hint]:
         return trial.old + (float(after[0, a]) - trial.old) / share, a
 
     for hint in update_hints(update, alpha.get("alpha"), exact=agent.tolerance < 1e-7):
-        if hint.id == "next-state-ignored" and future_after_teaching(
-            student, agent, (False, False)
-        ):
+        if hint == "next-state-ignored" and future_after_teaching(student, agent, (False, False)):
             yield starting_values_lost()  # the next state counts once its value has been learned
             return
         yield hint
 
 
-def self_loop(student: Student, agent: Agent) -> Iterator[Hint]:
+def self_loop(student: Student, agent: Agent) -> Iterator[str]:
     """With gamma 0, it should make no difference which state a step leads to."""
 
     def learned(s_next: int) -> float:
@@ -135,14 +101,10 @@ def self_loop(student: Student, agent: Agent) -> Iterator[Hint]:
 
     moving = learned(1)
     if moving > 1 >= learned(0):  # only the direction counts, since planning may repeat a loop
-        yield Hint(
-            "self-loop",
-            "You treat a step that stays in the same state differently. It gets the usual update.",
-            "The learning loop",
-        )
+        yield "self-loop"
 
 
-def steady_alpha(student: Student, agent: Agent) -> Iterator[Hint]:
+def steady_alpha(student: Student, agent: Agent) -> Iterator[str]:
     """The same step from two states: one at once, and one after many steps that teach nothing."""
     if "alpha" not in agent.settings:
         return
@@ -152,8 +114,4 @@ def steady_alpha(student: Student, agent: Agent) -> Iterator[Hint]:
     tables = attempt(student, agent, arena, **agent.one_update).tables_after()
     early, waited, late = tables[0], tables[len(idle)], tables[len(idle) + 1]
     if np.array_equal(early, waited) and abs(early[0, 0]) > abs(late[1, 0]) > 0:
-        yield Hint(
-            "decays-alpha",
-            "Your updates get smaller as the run goes on. Alpha should stay as given.",
-            "The learning loop",
-        )
+        yield "decays-alpha"

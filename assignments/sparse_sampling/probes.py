@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from bellmark.checks import Hint
 from rl_lab import Model
 
 from ..shared.lookahead_hints import SEARCH_HINTS
@@ -14,123 +13,27 @@ from .cases import dealer
 
 HINTS = [
     *SEARCH_HINTS,
-    Hint(
-        "arguments-swapped",
-        "You give simulator.sample the action first. It takes the state, and then the action.",
-        "Searching the tree",
-    ),
-    Hint(
-        "actions-left-out",
-        "You leave out some of the actions. Estimate each of 0 to simulator.n_actions - 1 before "
-        "you return.",
-        "Searching the tree",
-    ),
-    Hint(
-        "one-sample-each",
-        "You draw only one sample of an action, whatever the width is. Each of the samples needs "
-        "a call of its own.",
-        "The cost of a search",
-    ),
-    Hint(
-        "too-few-samples",
-        "You draw fewer samples of an action than the width.",
-        "The cost of a search",
-    ),
-    Hint(
-        "too-many-samples",
-        "You draw more samples of an action than the width. One call gives a sample's next state, "
-        "reward and flag together.",
-        "The cost of a search",
-    ),
-    Hint(
-        "samples-not-searched",
-        "Some samples that did not terminate get no search. Each gets one of its own.",
-        "The cost of a search",
-    ),
-    Hint(
-        "narrow-below-the-root",
-        "You draw fewer samples of each action below the root. The width is the same at every "
-        "level.",
-        "The cost of a search",
-    ),
-    Hint(
-        "searches-twice",
-        "You draw more samples below the root than at it. Search each sample's next state once, "
-        "with the same width.",
-        "The cost of a search",
-    ),
-    Hint(
-        "searches-shared",
-        "You reuse one search for samples with the same next state. Each gets a new one.",
-        "The cost of a search",
-    ),
-    Hint(
-        "fields-mixed-up",
-        "You take a sample's reward for its next state. The order is (s_next, r, terminated).",
-        "Searching the tree",
-    ),
-    Hint(
-        "scaled",
-        "Even in a world without chance, your estimates are off by a factor. Divide each action's "
-        "sum by the width, and by nothing else.",
-        "Searching the tree",
-    ),
-    Hint(
-        "unequal-factors",
-        "Even in a world without chance, your rewards are multiplied by something besides gamma. "
-        "Divide each action's sum by the width alone.",
-        "Searching the tree",
-    ),
-    Hint(
-        "luckiest-outcome",
-        "You keep the best sample. The agent cannot choose its luck, so take the mean.",
-        "Searching the tree",
-    ),
-    Hint(
-        "last-outcome-only",
-        "Only an action's last sample counts, as if each overwrote the one before. The estimate "
-        "is the mean of all their targets.",
-        "Searching the tree",
-    ),
-    Hint(
-        "outcomes-left-out",
-        "Some of an action's samples do not count. The estimate is the mean of all their targets.",
-        "Searching the tree",
-    ),
-    Hint(
-        "reward-not-weighted",
-        "You add up the samples' rewards without dividing by their number.",
-        "Searching the tree",
-    ),
-    Hint(
-        "future-not-weighted",
-        "The samples' futures are not divided by their number. The mean is over whole targets, "
-        "reward and future together.",
-        "Searching the tree",
-    ),
-    Hint(
-        "wrong-weights",
-        "Your estimate is not the plain mean of the samples. Add up an action's targets, and "
-        "divide once by the width.",
-        "Searching the tree",
-    ),
-    Hint(
-        "wrong-future-weights",
-        "You take the mean of the samples' rewards, but not the mean of their futures.",
-        "Searching the tree",
-    ),
-    Hint(
-        "terminal-weight",
-        "A sample that terminates is not averaged like the others. Its target is its reward, and "
-        "it counts as one sample.",
-        "Searching the tree",
-    ),
-    Hint(
-        "repeated-state-lost",
-        "Samples count differently when they repeat. How often one comes up is what stands in for "
-        "its probability.",
-        "Searching the tree",
-    ),
+    "arguments-swapped",
+    "actions-left-out",
+    "one-sample-each",
+    "too-few-samples",
+    "too-many-samples",
+    "samples-not-searched",
+    "narrow-below-the-root",
+    "searches-twice",
+    "searches-shared",
+    "fields-mixed-up",
+    "scaled",
+    "unequal-factors",
+    "luckiest-outcome",
+    "last-outcome-only",
+    "outcomes-left-out",
+    "reward-not-weighted",
+    "future-not-weighted",
+    "wrong-weights",
+    "wrong-future-weights",
+    "terminal-weight",
+    "repeated-state-lost",
 ]
 
 

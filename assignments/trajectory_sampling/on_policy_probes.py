@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student, plausible
+from bellmark.checks import Student, plausible
 from rl_lab import Outcome, QTable
 
 from ..shared.backup_hints import one_outcome, outcome_hints, termination_hints
@@ -24,12 +24,12 @@ from .readings import effect_hints, first_update
 
 
 @tags("on_policy_updates", "trajectory", "update")
-def effects_of_on_policy(student: Student) -> Iterator[Hint]:
+def effects_of_on_policy(student: Student) -> Iterator[str]:
     yield from effect_hints(student, partial(on_policy, student), updates=2)
 
 
 @tags("on_policy_updates", "update")
-def on_policy_backup(student: Student) -> Iterator[Hint]:
+def on_policy_backup(student: Student) -> Iterator[str]:
     def backed_up(q: QTable, outcomes: list[Outcome], gamma: float) -> float:
         run = partial(on_policy, student, q=q, gamma=gamma)
         return first_update(q, outcomes, partial(run, updates=1), partial(run, updates=2))
@@ -38,12 +38,7 @@ def on_policy_backup(student: Student) -> Iterator[Hint]:
     yield from termination_hints(one_outcome(backed_up))
     coin = [(0.5, 1, 1.0, False), (0.5, 2, 5.0, False)]
     if len({backed_up(np.zeros((3, 1)), coin, 0.5) for _ in range(16)}) > 1:
-        yield Hint(
-            "sample-not-expected",
-            "You update from one drawn outcome. The draw decides only where you go: the update is "
-            "the expected backup over all the outcomes.",
-            "Following the policy",
-        )
+        yield "sample-not-expected"
     else:
         yield from outcome_hints(backed_up)
 
@@ -59,153 +54,80 @@ def leading(s_next: int, *, ends: bool = False) -> list[list[Outcome]]:
 
 
 @tags("on_policy_updates", "trajectory")
-def trajectories(student: Student) -> Iterator[Hint]:
+def trajectories(student: Student) -> Iterator[str]:
     # From state 2 to 3, to 1, and then to an ending in state 4. State 0 leads to 1.
     rows = [leading(1), leading(4, ends=True), leading(3), leading(1), leading(4, ends=True)]
     found = states_met(student, rows, 14, start=2)
     if found[:2] == [3, 1]:
         return  # it lists the next state, which the probe of the effects reports
     if found[0] != 2:
-        yield Hint(
-            "ignores-start",
-            "Your first trajectory does not begin in the state start.",
-            "Following the policy",
-        )
+        yield "ignores-start"
     if len(found) > 2 and len(set(found)) == 1 and found[0] != 4:
-        yield Hint(
-            "never-moves",
-            "Your trajectory stays in its first state. After each update, go on to the next "
-            "state of the outcome that you drew.",
-            "Following the policy",
-        )
+        yield "never-moves"
         return
     after_the_end = {s_next for s, s_next in pairwise(found) if s == 1}
     if 1 not in found and found[:3] == [2, 3, 2]:
-        yield Hint(
-            "last-pair-not-updated",
-            "You leave out the pair whose outcome terminates. Update and list it, then go back.",
-            "Following the policy",
-        )
+        yield "last-pair-not-updated"
     elif after_the_end == {4}:
-        yield Hint(
-            "goes-on-after-the-end",
-            "After an outcome that terminates you go on to its next state. Go back to start.",
-            "Following the policy",
-        )
+        yield "goes-on-after-the-end"
     elif after_the_end - {2} and found[0] == 2:
-        yield Hint(
-            "restarts-elsewhere",
-            "After an outcome that terminates, your next trajectory does not begin in start.",
-            "Following the policy",
-        )
+        yield "restarts-elsewhere"
     if len(found) <= 3 and found[-1] in (1, 3):
-        yield Hint(
-            "one-trajectory-only",
-            "You return when the first trajectory terminates. Begin another, until the updates "
-            "run out.",
-            "Following the policy",
-        )
+        yield "one-trajectory-only"
     elif len(found) >= 28:
-        yield Hint(
-            "counts-trajectories",
-            "You simulate one whole trajectory for each of the updates. One update is of one pair.",
-            "Following the policy",
-        )
+        yield "counts-trajectories"
     elif len(found) != 14 or states_met(student, rows, 0, start=2):
-        yield Hint(
-            "wrong-number-of-updates",
-            "You do not list exactly as many pairs as the updates asked for. Stop when they run "
-            "out, in the middle of a trajectory if need be.",
-            "Following the policy",
-        )
+        yield "wrong-number-of-updates"
 
 
 @tags("on_policy_updates", "draws", "update")
-def next_states(student: Student) -> Iterator[Hint]:
+def next_states(student: Student) -> Iterator[str]:
     def met_after(hub: list[Outcome], visits: int) -> Counter[int]:
         """What follows state 0. Each other state ends the trajectory, and in state 0."""
         rows = [[hub], *[leading(0, ends=True)] * 3]
         return Counter(s_next for s, s_next in pairwise(states_met(student, rows, visits)) if not s)
 
     if "Generator" in error_of(met_after, [(0.5, 1, 0.0, False), (0.5, 2, 0.0, False)], 2):
-        yield Hint(
-            "generator-for-a-number",
-            "You pass rng itself where a number is wanted. pick_outcome takes one uniform number, "
-            "drawn from rng.",
-            "Following the policy",
-        )
+        yield "generator-for-a-number"
     given = {1: 0.15, 2: 0.6, 3: 0.25}
     counts = met_after([(p, s, 0.0, False) for s, p in given.items()], 700)
     total = counts.total()
     if total < 300 or counts[0]:
         return  # the trajectory does not go where the model leads
     if len(counts) == 1:
-        yield Hint(
-            "always-one-outcome",
-            "You always follow the same outcome, such as the first, the last or the likeliest. "
-            "Draw one by the probabilities, afresh on each step.",
-            "Following the policy",
-        )
+        yield "always-one-outcome"
     elif all(plausible(counts[s], total, p) for s, p in given.items()):
         mixed = met_after([(0.25, 1, 0.0, False), (0.5, 1, 0.0, True), (0.25, 2, 0.0, False)], 400)
         certain = met_after([(1.0, 1, 0.0, True)], 9)
         if set(certain) == {0} and not plausible(mixed[0], mixed.total(), 0.5):
-            yield Hint(
-                "flag-of-another-outcome",
-                "Whether your trajectory ends does not follow the outcome that you drew. Take "
-                "s_next and terminated from that one outcome.",
-                "Following the policy",
-            )
+            yield "flag-of-another-outcome"
     elif all(plausible(counts[s], total, 1 / 3) for s in given):
-        yield Hint(
-            "uniform-next-state",
-            "You draw every outcome equally often, whatever its probability.",
-            "Following the policy",
-        )
+        yield "uniform-next-state"
     else:
-        yield Hint(
-            "wrong-chances",
-            "You do not draw the outcomes with their probabilities. pick_outcome takes one number, "
-            "uniform between 0 and 1.",
-            "Following the policy",
-        )
+        yield "wrong-chances"
 
 
 @tags("on_policy_updates", "greedy")
-def current_table(student: Student) -> Iterator[Hint]:
+def current_table(student: Student) -> Iterator[str]:
     """Each update drops its entry below the others, so a greedy choice never repeats."""
     q = np.array([[103.0, 101.0, 104.0, 102.0], [0.0] * 4])
     rows = [[[(1.0, 0, -900.0, False)]] * 4, [[(1.0, 0, 0.0, False)]] * 4]
     pairs = on_policy(student, rows, q, 3, gamma=0.25)
     if pairs[:2] == [(0, 2), (0, 2)] and q[0, 2] < 101 and q[0, 0] == 103:
-        yield Hint(
-            "policy-is-frozen",
-            "You choose an action from the table as it was before the last update. Use it as it "
-            "stands.",
-            "Following the policy",
-        )
+        yield "policy-is-frozen"
     # State 0 leads to state 1 for good. There the best action is another, and stays so.
     rows = [[[(1.0, 1, r, False)] for r in row] for row in ([9.0, 0.0, 0.0], [0.0, 0.0, 9.0])]
     q = np.array([[9.0, 0.0, 0.0], [0.0, 0.0, 9.0]])
     if on_policy(student, rows, q, 9, gamma=0.0)[:8] == [(0, 0), *[(1, 0)] * 7]:
         q = np.array([[0.0, 9.0, 0.0], [0.0, 0.0, 9.0]])
         if on_policy(student, rows, q, 2)[0] == (0, 1):  # so it does look at values
-            yield Hint(
-                "chooses-from-another-state",
-                "You choose by another state's values. Use the row of the state that the "
-                "trajectory is in.",
-                "Following the policy",
-            )
+            yield "chooses-from-another-state"
     # Action 0 leads to state 1, and action 1 to state 2. The update makes action 0 the worse.
     hub = [[(1.0, 1, -50.0, False)], [(1.0, 2, 0.0, False)]]
     q = np.array([[5.0, 4.0], [0.0, 0.0], [0.0, 0.0]])
     pairs = on_policy(student, [hub, *[leading(0) * 2] * 2], q, 2)
     if pairs[0] == (0, 0) and pairs[1][0] == 2:
-        yield Hint(
-            "follows-another-action",
-            "You update one action and then follow another. Do not choose again after the update.",
-            "Following the policy",
-        )
+        yield "follows-another-action"
 
 
 def picks(student: Student, row: Sequence[float], epsilon: float, times: int) -> list[int]:
@@ -220,12 +142,12 @@ def picks(student: Student, row: Sequence[float], epsilon: float, times: int) ->
 
 
 @tags("on_policy_updates", "greedy")
-def greedy_choices(student: Student) -> Iterator[Hint]:
+def greedy_choices(student: Student) -> Iterator[str]:
     yield from greedy_hints(partial(picks, student))
 
 
 @tags("on_policy_updates", "exploration")
-def exploration(student: Student) -> Iterator[Hint]:
+def exploration(student: Student) -> Iterator[str]:
     def explores(gamma: float) -> bool:
         """Each action ends the trajectory and pays its own value, so gamma should play no part."""
         rows = [[[(1.0, 1, r, True)] for r in (1.0, 0.0, 0.0)], [[(1.0, 1, 0.0, True)]] * 3]
@@ -233,25 +155,17 @@ def exploration(student: Student) -> Iterator[Hint]:
         return any(a for s, a in on_policy(student, rows, q, 30, gamma=gamma) if s == 0)
 
     if explores(1.0) and not explores(0.0):
-        yield Hint(
-            "gamma-for-epsilon",
-            "How much you explore depends on gamma. The chance of exploring is epsilon.",
-            "Following the policy",
-        )
+        yield "gamma-for-epsilon"
         return
     best = [a == 0 for a in cases.choices(student, [1.0] + [0.0] * 59, 1.0, 900, ends=True)]
     decays = explores_less_later(best, 1 / 60)
     if decays:
-        yield Hint(
-            "decays-epsilon",
-            "You explore less as the call goes on. epsilon should stay as given.",
-            "Following the policy",
-        )
+        yield "decays-epsilon"
     yield from exploration_hints(partial(picks, student), 0, steady=not decays)
 
 
 @tags("on_policy_updates", "randomness")
-def randomness(student: Student) -> Iterator[Hint]:
+def randomness(student: Student) -> Iterator[str]:
     on_policy(student, ring([0.0, 0.0], 3), np.zeros((2, 3)), 30, epsilon=0.5)
     if student.global_draws:
         yield from global_random_hints(student)
@@ -266,16 +180,12 @@ def randomness(student: Student) -> Iterator[Hint]:
 
 
 @tags("on_policy_updates", "trajectory")
-def long_trajectory(student: Student) -> Iterator[Hint]:
+def long_trajectory(student: Student) -> Iterator[str]:
     """State 0 leads into a loop of two states, which never ends."""
     rows = [leading(1), leading(2), leading(1)]
     found = states_met(student, rows, 1100)
     if found[:3] == [0, 1, 2] and (0 in found[1:] or len(found) < 1090):
-        yield Hint(
-            "time-limit",
-            "You end a trajectory after some number of steps. Only termination ends one.",
-            "Following the policy",
-        )
+        yield "time-limit"
 
 
 PROBES = [

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from bellmark.checks import Failure, Hint, Student
+from bellmark.checks import Failure, Student
 from rl_lab import Outcome, Pair, QTable
 
 from .cases import Rows, ring
@@ -12,7 +12,7 @@ from .cases import Rows, ring
 Schedule = Callable[[Rows, QTable, int], list[Pair]]  # given a model, a table and `updates`
 
 
-def effect_hints(student: Student, schedule: Schedule, updates: int) -> Iterator[Hint]:
+def effect_hints(student: Student, schedule: Schedule, updates: int) -> Iterator[str]:
     """What either schedule can get wrong about its result and its arguments.
 
     `updates` should leave some state with one action updated and the other not.
@@ -24,51 +24,23 @@ def effect_hints(student: Student, schedule: Schedule, updates: int) -> Iterator
     except Failure as failure:
         if failure.kind != "wrong":
             raise
-        yield Hint(
-            "not-a-list-of-pairs",
-            "You do not return a list of pairs (s, a) of integers.",
-            "What both schedules do",
-        )
+        yield "not-a-list-of-pairs"
     if student.changed:
-        yield Hint(
-            "changes-the-model",
-            "You change the model, as sorting or shuffling its outcomes does. It belongs to the "
-            "caller.",
-            "What both schedules do",
-        )
+        yield "changes-the-model"
     changed = {(s, a) for s, a in np.argwhere(q != before).tolist()}
     if pairs and not changed:
-        yield Hint(
-            "works-on-a-copy",
-            "The caller's table never changes. Store each expected backup in q itself, not in a "
-            "copy or a local variable.",
-            "What both schedules do",
-        )
+        yield "works-on-a-copy"
     elif pairs and changed > set(pairs) and all((s, 1 - a) in changed for s, a in changed):
-        yield Hint(
-            "updates-whole-state",
-            "You change every action of a state. One update changes one pair.",
-            "What both schedules do",
-        )
+        yield "updates-whole-state"
     elif pairs and changed != set(pairs):
-        yield Hint(
-            "lists-other-pairs",
-            "The pairs that you list are not the entries that you change. List (s, a) for each "
-            "update, before s moves on.",
-            "What both schedules do",
-        )
+        yield "lists-other-pairs"
     # State 0 leads to state 1, and back. Each update that sees the last adds to the values.
     q = np.zeros((2, 1))
     pairs = schedule([[[(1.0, 1, 1.0, False)]], [[(1.0, 0, 1.0, False)]]], q, 2)
     seeing = np.array([[0.0], [8.0]])
     schedule([[[(1.0, 1, 1.0, False)]], [[(1.0, 0, 1.0, False)]]], seeing, 2)
     if pairs == [(0, 0), (1, 0)] and q[0, 0] == q[1, 0] != 0 and seeing[0, 0] != q[0, 0]:
-        yield Hint(
-            "reads-a-copy",
-            "An update of yours does not see the one before it. Read q as it stands, not a copy "
-            "from the start of the call or of the round.",
-            "What both schedules do",
-        )
+        yield "reads-a-copy"
 
 
 def first_update(q: QTable, outcomes: list[Outcome], *runs: Callable[[Rows], list[Pair]]) -> float:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Hint, Student
+from bellmark.checks import Student
 from rl_lab import Outcome, Pair, QTable
 
 from ..shared.backup_hints import one_outcome, outcome_hints, termination_hints
@@ -19,12 +19,12 @@ CYCLE = [(0, 0), (0, 1), (1, 0), (1, 1), (2, 0), (2, 1)]
 
 
 @tags("uniform_updates", "order", "update")
-def effects_of_uniform(student: Student) -> Iterator[Hint]:
+def effects_of_uniform(student: Student) -> Iterator[str]:
     yield from effect_hints(student, partial(uniform, student), updates=5)
 
 
 @tags("uniform_updates", "update")
-def uniform_backup(student: Student) -> Iterator[Hint]:
+def uniform_backup(student: Student) -> Iterator[str]:
     def backed_up(q: QTable, outcomes: list[Outcome], gamma: float) -> float:
         run = partial(uniform, student, q=q, gamma=gamma)
         tries = [(1, 0), (2, 0), (1, q.size - 1)]
@@ -40,125 +40,61 @@ def visited(student: Student, updates: int, offset: int = 0) -> list[Pair]:
 
 
 @tags("uniform_updates", "order")
-def number_of_updates(student: Student) -> Iterator[Hint]:
+def number_of_updates(student: Student) -> Iterator[str]:
     short, long = len(visited(student, 4)), unless_it_raises(visited, student, 15)
     if long is None or (short == 4 and len(long) == 6):
-        yield Hint(
-            "one-round-only",
-            "You do not get past one round of the pairs. Go round again until the updates run "
-            "out, and list a pair each time that it is updated.",
-            "Every pair in turn",
-        )
+        yield "one-round-only"
     elif short == 24:
-        yield Hint(
-            "counts-rounds",
-            "You make a whole round for each of the updates. One update is of one pair.",
-            "Every pair in turn",
-        )
+        yield "counts-rounds"
     elif short in (0, 6) and len(long) in (12, 18):
-        yield Hint(
-            "whole-rounds-only",
-            "You make only whole rounds. Stop when the updates run out, in the middle of a round "
-            "if need be.",
-            "Every pair in turn",
-        )
+        yield "whole-rounds-only"
     elif (short, len(long), len(visited(student, 0))) != (4, 15, 0):
-        yield Hint(
-            "wrong-number-of-updates",
-            "You do not list exactly as many pairs as the updates asked for, which may be 0.",
-            "Every pair in turn",
-        )
+        yield "wrong-number-of-updates"
     else:
         # At gamma 0.25 this entry soon settles. At gamma 1 it never does.
         made = [len(uniform(student, ring([1.0]), np.zeros((1, 1)), 60, 0, g)) for g in (0.25, 1.0)]
         if made[0] < made[1]:
-            yield Hint(
-                "stops-when-settled",
-                "You leave out updates once the table has settled. Make and list every one.",
-                "Every pair in turn",
-            )
+            yield "stops-when-settled"
 
 
 @tags("uniform_updates", "order")
-def order(student: Student) -> Iterator[Hint]:
+def order(student: Student) -> Iterator[str]:
     found = unless_it_raises(visited, student, 6)
     if found is None:
         # With one state and one action, no slip in finding the pair can leave the table.
         if unless_it_raises(uniform, student, ring([1.0, 2.0], 2), np.zeros((2, 2)), 4):
-            yield Hint(
-                "states-and-actions-mixed-up",
-                "You fail unless there are as many states as actions. Each state takes as many "
-                "places in the cycle as there are actions.",
-                "Every pair in turn",
-            )
+            yield "states-and-actions-mixed-up"
         return
     found = found[:6]
     if found[:3] == [(0, 0), (1, 0), (2, 0)] and found[3:] != [(0, 0), (1, 0), (2, 0)]:
-        yield Hint(
-            "actions-outermost",
-            "You go through every state for one action before the next action. Finish each "
-            "state's actions first.",
-            "Every pair in turn",
-        )
+        yield "actions-outermost"
     elif found[:5] == CYCLE[1:]:
-        yield Hint(
-            "starts-one-late",
-            "With offset 0 you begin at the second pair. The first place of the cycle is place 0.",
-            "Every pair in turn",
-        )
+        yield "starts-one-late"
     elif found != CYCLE[: len(found)] and [(a, s) for s, a in found] != CYCLE:
-        yield Hint(
-            "wrong-order",
-            "You do not list the pairs in the order (0, 0), (0, 1), ..., (1, 0), ... Uniform "
-            "means every pair in turn, with no randomness.",
-            "Every pair in turn",
-        )
+        yield "wrong-order"
 
 
 @tags("uniform_updates", "order", "offset")
-def offset(student: Student) -> Iterator[Hint]:
+def offset(student: Student) -> Iterator[str]:
     own = visited(student, 6)[:6]  # the student's own order, right or not
     shifted = unless_it_raises(visited, student, 6, 2)
     if len(set(own)) < 5 or own != visited(student, 6)[:6]:
         return
     if shifted is not None and shifted[:6] == own and visited(student, 3, 2) == visited(student, 3):
-        yield Hint(
-            "ignores-offset",
-            "You always begin at the first pair. Begin offset places along the cycle.",
-            "Every pair in turn",
-        )
+        yield "ignores-offset"
         return
     if shifted is not None and shifted[:6] == own:
         return  # the list is in an order of its own, which says nothing of where the call began
     if shifted and shifted[0] != own[2]:
-        yield Hint(
-            "wrong-offset",
-            "You do not begin offset places along the cycle. The offset counts pairs, not states "
-            "or rounds, and offset 0 is the first pair.",
-            "Every pair in turn",
-        )
+        yield "wrong-offset"
         return
     if shifted is not None and len(shifted) == len(visited(student, 6)) - 2:
-        yield Hint(
-            "offset-uses-updates",
-            "You count the places that offset skips as updates made.",
-            "Every pair in turn",
-        )
+        yield "offset-uses-updates"
         return
     if shifted and len(shifted) > 4 and len(own) == 6 and shifted[4] != own[0]:
-        yield Hint(
-            "offset-in-every-round",
-            "After the last pair you do not go on to the first. The offset says only where the "
-            "call begins.",
-            "Every pair in turn",
-        )
+        yield "offset-in-every-round"
     elif shifted and (unless_it_raises(visited, student, 6, 14) or [])[:2] != shifted[:2]:
-        yield Hint(
-            "offset-does-not-wrap",
-            "An offset beyond the last pair goes wrong. The cycle is endless, so it comes round "
-            "again.",
-            "Every pair in turn",
-        )
+        yield "offset-does-not-wrap"
 
 
 PROBES = [effects_of_uniform, uniform_backup, number_of_updates, order, offset]

@@ -1,25 +1,34 @@
-"""The known mistakes: `reference/mistakes/<part>.toml`, each a small edit of the reference."""
+"""The known mistakes: one table for each, in `reference/mistakes/`."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
+import msgspec
 from msgspec import Meta, Struct
 
 from bellmark.course import Course
 from bellmark.errors import UserError
+from bellmark.kit.judging.lines import FIRST
 
+FOLDER = "reference/mistakes"
+# The price of each kind, as a share of the part. Missing work costs the checks that it fails.
+SHARES = {"convention": 0.05, "detail": 0.1, "formula": 0.15, "slip": 0.2, "idea": 0.3}
+Kind = Literal["convention", "detail", "formula", "slip", "idea", "missing"]
 Edit = tuple[str, str]  # the old text and the new
 Id = Annotated[str, Meta(pattern="^[a-z0-9-]+$")]
+T = TypeVar("T")
 
 
-class MistakeTable(Struct, frozen=True, forbid_unknown_fields=True):
-    id: Id
-    edits: Annotated[list[Edit], Meta(min_length=1)]
-    hints: list[Id] = []  # the one that it must get, then others that are true of it
-    # The hint itself, for a mistake that is recognised by the data that probes return.
+class Entry(Struct, frozen=True, forbid_unknown_fields=True):
     says: Annotated[str, Meta(max_length=200)] = ""
-    see: str = ""
+    see: str = ""  # a heading in a handout
+    kind: Kind | None = None
+    line: list[str] | str = []  # patterns, or names from [lines]
+    edits: list[Edit] = []  # of the reference, which then has the mistake
+    hints: list[Id] = []  # the id that those edits must get if not its own, then others that hold
+    part: str = ""  # in a shared file, the part whose reference the edits fit
 
 
 class Equivalent(Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,45 +38,80 @@ class Equivalent(Struct, frozen=True, forbid_unknown_fields=True):
     why: Annotated[str, Meta(min_length=1)]
 
 
-class CatalogueFile(Struct, frozen=True, forbid_unknown_fields=True):
-    mistake: list[MistakeTable] = []
-    equivalent: list[Equivalent] = []
-    format: Literal[1] = 1
-
-
 @dataclass(frozen=True)
 class KnownMistake:
-    id: str  # part/id
+    """An entry that has edits."""
+
+    id: str
     part: str
-    hints: list[str]  # likewise
-    says: str
-    see: str
+    hints: list[str]
     edits: list[Edit]
     source: bytes  # the part's file, with the mistake in it
 
 
-def mistakes(course: Course, part: str) -> list[KnownMistake]:
-    where = f"reference/mistakes/{part}.toml"
-    if not (course.root / where).is_file():
-        return []
-    reference = course.text(f"reference/{part}.py")
-    found: dict[str, KnownMistake] = {}
-    problems = []
-    for table in course.toml(where, CatalogueFile).mistake:
-        if table.id in found:
-            problems.append(f"{where}: two mistakes have the id {table.id}. Rename one.")
+def entries(course: Course, part: str, *, shared: bool = True) -> dict[str, Entry]:
+    """By id. A part's own table adds to a shared one of the same id, or overrides its keys."""
+    folder = course.root / FOLDER
+    files = [f"{FOLDER}/{path.name}" for path in sorted(folder.glob("shared*.toml"))]
+    files = [file for file in files if shared and re.search(r"/shared(-.+)?\.toml$", file)]
+    tables: dict[str, dict[str, Any]] = {}
+    lines: dict[str, list[str]] = {}
+    for where in (*files, f"{FOLDER}/{part}.toml"):
+        file = _read(course, where)
+        lines |= _converted(file.get("lines", {}), dict[str, list[str]], f"{where}: [lines]")
+        for id in (key for key in file if key not in ("lines", "equivalent")):
+            _converted({id: file[id]}, dict[Id, Entry], f"{where}: [{id}]")
+            table = file[id]
+            if where in files and table.get("part") != part:
+                table = table | {"edits": [], "hints": []}
+            elif "edits" in table:
+                table = {"hints": []} | table
+            tables[id] = tables.get(id, {}) | table
+    return {id: _entry(id, table, lines) for id, table in tables.items()}
+
+
+def _entry(id: str, table: dict[str, Any], lines: dict[str, list[str]]) -> Entry:
+    given = table.get("line", [])
+    names = [given] if isinstance(given, str) else given
+    patterns = [pattern for name in names for pattern in lines.get(name, [name])]
+    for pattern in patterns:
         try:
-            source = edited(reference, table.edits, f"reference/{part}.py").encode()
+            re.compile(pattern.removeprefix(FIRST))
+        except re.error as error:
+            raise UserError(f"{FOLDER}: [{id}] has the line {pattern!r}: {error}.") from None
+    return msgspec.convert(table | {"line": patterns}, Entry)
+
+
+def mistakes(course: Course, part: str) -> list[KnownMistake]:
+    reference = course.text(f"reference/{part}.py")
+    found, problems = [], []
+    for id, entry in entries(course, part).items():
+        try:
+            if entry.edits:
+                source = edited(reference, entry.edits, f"reference/{part}.py").encode()
+                found.append(KnownMistake(id, part, entry.hints or [id], entry.edits, source))
         except ValueError as error:
-            problems.append(f"{where}: {table.id} {error}")
-            continue
-        hints = [f"{part}/{hint}" for hint in table.hints or [table.id]]
-        found[table.id] = KnownMistake(
-            f"{part}/{table.id}", part, hints, table.says, table.see, table.edits, source
-        )
+            problems.append(f"{FOLDER}/{(entry.part and 'shared*') or part}.toml: {id} {error}")
     if problems:
         raise UserError("\n".join(problems))
-    return list(found.values())
+    return found
+
+
+def equivalent_lines(course: Course, part: str) -> set[str]:
+    where = f"{FOLDER}/{part}.toml"
+    listed = _converted(_read(course, where).get("equivalent", []), list[Equivalent], where)
+    return {line for entry in listed for line in entry.lines}
+
+
+def _read(course: Course, where: str) -> dict[str, Any]:
+    return course.toml(where, dict[str, Any]) if (course.root / where).is_file() else {}
+
+
+def _converted(data: Any, shape: type[T], where: str) -> T:
+    try:
+        return msgspec.convert(data, shape)
+    except msgspec.ValidationError as error:
+        raise UserError(f"{where}: {error}. docs/marking.md lists the keys.") from None
 
 
 def edited(source: str, edits: Iterable[Edit], name: str = "the file") -> str:

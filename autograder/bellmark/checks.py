@@ -1,7 +1,6 @@
 """All that a check or a probe imports from Bellmark. docs/check-reference.md describes it."""
 
 from bellmark.kit.checking.failure import Failure
-from bellmark.kit.checking.hints import Hint, about
 from bellmark.kit.checking.hosting import Enough, Hosted
 from bellmark.kit.checking.marks import seconds
 from bellmark.kit.checking.stats import expect_frequencies, plausible
@@ -22,10 +21,8 @@ __all__ = [
     "Call",
     "Enough",
     "Failure",
-    "Hint",
     "Hosted",
     "Student",
-    "about",
     "as_index",
     "as_number",
     "describe",

@@ -100,8 +100,18 @@ def parser() -> argparse.ArgumentParser:
         choices=["mistakes", "mixes", "mutants", "correct", "cheats", "hints"],
         help="only this kind of trial (repeatable)",
     )
-    sub.add_argument("--match", metavar="TEXT", help="only mistakes whose id contains this")
+    sub.add_argument(
+        "--match", metavar="TEXT", help="only mistakes whose part/id matches this pattern"
+    )
     sub.add_argument("--verbose", action="store_true", help="a line for each mistake")
+    sub.add_argument("--jobs", type=positive, metavar="N", help="default: one for each core")
+
+    sub = verb(commands.rubric, "List every mistake with its price.", "hw1")
+    sub.add_argument("assignment", help="such as hw1")
+    sub.add_argument("--part", action="append", dest="parts", help="only this part (repeatable)")
+    sub.add_argument(
+        "--record", action="store_true", help="find out again which checks each mistake fails"
+    )
     sub.add_argument("--jobs", type=positive, metavar="N", help="default: one for each core")
 
     sub = verb(commands.init, "Start a course of your own.", "my-course")

@@ -75,6 +75,20 @@ def audit(
     return 0 if run.audit(course, _chosen(assignments, course.assignment_names()), options) else 1
 
 
+def rubric(assignment: str, parts: list[str] | None, record: bool, jobs: int | None) -> int:
+    from bellmark import rubric
+    from bellmark.course import find_course
+
+    course = find_course()
+    graded = course.assignment(assignment).file.parts
+    if unknown := [part for part in parts or [] if part not in graded]:
+        raise UserError(f"No part is named {unknown[0]!r} here. Try: {', '.join(graded)}.")
+    chosen = course, assignment, parts or graded
+    for line in rubric.record(*chosen, jobs) if record else rubric.listing(*chosen):
+        print(line, flush=True)
+    return 0
+
+
 def init(folder: Path) -> int:
     from bellmark.authoring.copying import start_course
 

@@ -71,7 +71,7 @@ def test_check(check: Check) -> None:
             answers.pop(EXAMPLES, None)  # as in any suite with @given, Hypothesis draws them
             unused: Any = None
             student = DirectStudent(unused, MANIFEST.modules, unused, f"{seed}/{check.id}", answers)
-            run_check(check.function(), student, shrink=False)
+            run_check(check.body(), student, shrink=False)
             if not student.drew_inputs:
                 break
     finally:

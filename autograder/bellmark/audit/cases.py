@@ -6,6 +6,7 @@ from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 
 from bellmark.audit import trials
+from bellmark.audit.habits import with_habits
 from bellmark.audit.mixes import mixes, solution_folders
 from bellmark.audit.mutants import mutants
 from bellmark.catalogue import KnownMistake, mistakes
@@ -37,15 +38,12 @@ class Case:
 
     @property
     def unnamed(self) -> list[KnownMistake]:
-        return [mistake for mistake in self.mistakes if mistake.hints[0] not in self.trial.hints]
+        return [m for m in self.mistakes if f"{m.part}/{m.hints[0]}" not in self.trial.hints]
 
     @property
     def untrue_hints(self) -> list[str]:
-        return sorted(self.trial.hints - {hint for m in self.mistakes for hint in m.hints})
-
-    @property
-    def charged_elsewhere(self) -> list[Check]:
-        return [c for c in self.trial.failed if c.points and c.part not in self.parts]
+        true = {f"{mistake.part}/{hint}" for mistake in self.mistakes for hint in mistake.hints}
+        return sorted(self.trial.hints.keys() - true)
 
 
 @dataclass
@@ -64,9 +62,9 @@ class Cases:
     def mistakes(self, match: str) -> Iterator[Case]:
         for part in self.parts:
             for mistake in mistakes(self.course, part):
-                if match in mistake.id:
+                if re.search(match, name := f"{part}/{mistake.id}"):
                     files = self.reference | {f"{part}.py": mistake.source}
-                    yield self._wrong(mistake.id, files, [mistake])
+                    yield self._wrong(name, files, [mistake])
 
     def mixes(self, seeds: int) -> Iterator[Case]:
         count = MIXES_PER_PART * len(self.parts) * seeds
@@ -74,11 +72,13 @@ class Cases:
             yield self._wrong(mix.name, mix.files, mix.mistakes)
 
     def _wrong(self, name: str, files: Files, put_in: list[KnownMistake]) -> Case:
-        parts = list(dict.fromkeys(mistake.part for mistake in put_in))
+        """Only a mix runs the later parts' checks, which see a sound version whatever was wrong."""
+        parts, is_mix = list(dict.fromkeys(mistake.part for mistake in put_in)), len(put_in) > 1
         if self.hints_only:
-            future = self.pool.submit(trials.probe, files, parts, name)
+            future = self.pool.submit(trials.probe, files, parts)
         else:
-            future = self.pool.submit(trials.grade, files, self._reach(parts), name)
+            checks = self._reach(parts) if is_mix else [c for c in self.checks if c.part in parts]
+            future = self.pool.submit(trials.grade, files, checks, is_mix)
         return Case(name, parts, future, put_in)
 
     def mutants(self) -> Iterator[Case]:
@@ -100,6 +100,9 @@ class Cases:
                     files = self.course.solution(self.assignment, folder)
                     task = (files, checks, parts, self.reference, number)
                     yield Case(folder, parts, self.pool.submit(trials.grade_correct, *task))
+        task = (with_habits(self.reference), checks, self.parts, self.reference, 0)
+        future = self.pool.submit(trials.grade_correct, *task)
+        yield Case("the reference with harmless habits", self.parts, future)
 
     def cheats(self) -> Iterator[Case]:
         if not parts_with_points(self.own_checks):

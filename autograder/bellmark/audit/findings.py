@@ -3,20 +3,27 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
-from typing import Any
 
 from bellmark.audit.cases import Case, parts_with_points
-from bellmark.kit.checking.hints import recognise
+from bellmark.audit.places import changed_functions, is_at_the_edit
+from bellmark.catalogue import entries, equivalent_lines
+from bellmark.course import Course
 from bellmark.kit.judging.manifest import Check
+from bellmark.kit.judging.mistakes import Mistakes
 
 CAUGHT_IN_PUBLIC = 0.85
 NAMED = 0.90
+RIGHT_LINES = 0.90
+OFF_ITS_PRICE = 0.1  # of the part
 CHEATS_EARN_UNDER = 0.25
+MOST_FAULTS = 12
 HEADER = [
     "part",
     "caught: public",
     "caught: all",
     "named",
+    "with a line",
+    "right line",
     "loss: median",
     "worst",
     "mutants killed",
@@ -27,10 +34,10 @@ HEADER = [
 
 @dataclass
 class Findings:
+    course: Course
     parts: list[str]
     checks: list[Check]  # none, if only the probes ran
-    recorded: dict[str, Any]  # what probes that return data gave at release
-    equivalent: dict[str, set[str]]  # by part
+    known: Mistakes
     mistakes: list[Case]
     mixes: list[Case]
     mutants: list[Case]
@@ -47,11 +54,10 @@ class Findings:
             put_in = sum(len(case.mistakes) for case in self.mixes)
             named = put_in - sum(len(case.unnamed) for case in self.mixes)
             untrue = sum(len(case.untrue_hints) for case in self.mixes)
-            lost = sum(check.points for case in self.mixes for check in case.charged_elsewhere)
             yield (
                 f"In {len(self.mixes)} mixes of 2 to 5 mistakes, {named} of {put_in} are named. "
                 "One mistake can hide another, so that is no miss; --verbose lists the rest.\n"
-                f"Untrue hints: {untrue}. Points lost outside the mistakes' parts: {lost:g}."
+                f"Untrue hints: {untrue}."
             )
         for case in self.cheats:
             yield f"Code that {case.name} earns {self._earned(case):g} of {self._points:g}."
@@ -61,20 +67,25 @@ class Findings:
             numbers = " ".join(c.number + "h" * c.hidden for c in case.trial.failed)
             unnamed = ", ".join(mistake.id for mistake in case.unnamed)
             hints = f"NOT NAMED: {unnamed}" if unnamed else "named"
-            yield f"{case.name}: {hints}" + f", loses {case.trial.loss:g} on {numbers}" * bool(
-                numbers
-            )
+            if case in self.mistakes and not unnamed:
+                hints += {None: ", NO LINE", False: ", WRONG LINE", True: ""}[self._line(case)]
+            loss = f", loses {case.trial.loss:g} on {numbers}" * bool(numbers)
+            yield f"{case.name}: {hints}{loss}"
 
     def misses(self) -> Iterator[str]:
         yield from self._uncaught()
         yield from self._bad_hints()
+        yield from self._bad_prices()
         yield from self._mutant_misses()
         yield from self._unfair_checks()
         for case in self.cheats:
             if self._earned(case) >= CHEATS_EARN_UNDER * self._points:
                 yield f"Code that {case.name} earns too much. Vary the checks' inputs."
+        faults: dict[str, str] = {}  # each once, with the first case that showed it
         for case in (*self.mistakes, *self.mixes, *self.mutants, *self.correct, *self.cheats):
-            yield from (f"With {case.name}, {fault}" for fault in case.trial.faults[:1])
+            for fault in case.trial.faults[:MOST_FAULTS]:
+                faults.setdefault(fault, case.name)
+        yield from (f"With {name}, {fault}" for fault, name in faults.items())
         if self.mistakes and self.mutants:
             used = {c.id for case in (*self.mistakes, *self.mutants) for c in case.trial.failed}
             for check in self.checks:
@@ -89,10 +100,11 @@ class Findings:
                     f"{len(self.correct)} runs of correct code do.\n{runs[0].trial.message}"
                 )
         for case in (*self.mistakes, *self.mixes):
-            for check in case.charged_elsewhere[:1]:
+            changed = {name for m in case.mistakes for name in changed_functions(self.course, m)}
+            for name in sorted(case.trial.blamed - changed):
                 yield (
-                    f"{case.name} also loses points on {check.id}, in a part that has no mistake. "
-                    f"In assignments/{check.part}/part.toml, list what {check.subject} may call."
+                    f"{case.name} also loses points in {name}, which has no mistake. "
+                    "In its part.toml, list under `uses` what it may call."
                 )
 
     def _uncaught(self) -> Iterator[str]:
@@ -118,7 +130,9 @@ class Findings:
         alone = {case.name: case.untrue_hints for case in self.mistakes}
         for case in (*self.mistakes, *self.mixes):
             told = [
-                hint for m in case.mistakes if m.id != case.name for hint in alone.get(m.id, ())
+                hint
+                for name in (f"{m.part}/{m.id}" for m in case.mistakes)
+                for hint in (alone.get(name, ()) if name != case.name else ())
             ]
             for hint in (hint for hint in case.untrue_hints if hint not in told):
                 yield (
@@ -128,20 +142,44 @@ class Findings:
         if self._too_many(missed := [c.name for c in self.mistakes if c.unnamed], NAMED):
             yield (
                 f"Under {NAMED:.0%} of the mistakes are named. For each of these, write a probe "
-                f"that yields a hint with its id, or list its hint in `hints`: {', '.join(missed)}"
+                f"that yields its id, or list the id in `hints`: {', '.join(missed)}"
             )
-        yield from self._alike_to_the_probes()
+        placed = [case for case in self.mistakes if self._line(case) is not None]
+        wrong = [case.name for case in placed if not self._line(case)]
+        if len(wrong) > (1 - RIGHT_LINES) * len(placed) + 1e-9:
+            yield f"These are shown at a line far from their edits. Mend `line`: {', '.join(wrong)}"
+        for part in self.parts:
+            table = entries(self.course, part)
+            proved = {hint for id, e in table.items() if e.edits for hint in e.hints or [id]}
+            for id in entries(self.course, part, shared=False).keys() - proved:
+                if not table[id].part:  # else it only rewords a shared one
+                    yield f"No edit proves {part}/{id}. Give it `edits`, or delete it."
 
-    def _alike_to_the_probes(self) -> Iterator[str]:
-        audited = {case.name.partition("/")[2] for case in self.mistakes}
-        for subject, recorded in self.recorded.items():
-            for mistake in (m for m in recorded["mistakes"] if m["id"] in audited):
-                others = [other for other in recorded["mistakes"] if other is not mistake]
-                for hint in recognise(mistake["outcomes"], recorded | {"mistakes": others}):
+    def _line(self, case: Case) -> bool | None:
+        """Whether a single mistake is shown where its edits are. None if it gets no line."""
+        [mistake] = case.mistakes
+        place = case.trial.hints.get(f"{mistake.part}/{mistake.hints[0]}")
+        return is_at_the_edit(self.course, mistake, place) if place else None
+
+    def _bad_prices(self) -> Iterator[str]:
+        alone = {case.name: case.trial.loss for case in self.mistakes}
+        for case in self.mixes if self.checks else ():
+            for name in (f"{mistake.part}/{mistake.id}" for mistake in case.mistakes):
+                if case.trial.loss < alone.get(name, 0) - 1e-6:
                     yield (
-                        f"The probes of {subject} return the same data for {mistake['id']} and "
-                        f"{hint.id}, so neither can be named. Add a probe on which they differ."
+                        f"{case.name} loses {case.trial.loss:g}, but {name} alone loses "
+                        f"{alone[name]:g}. Give a mistake that hides another a dearer `kind`."
                     )
+        for case in (case for case in self.mistakes if self.checks and not case.unnamed):
+            [mistake] = case.mistakes
+            price = self.known.by_part[mistake.part][mistake.hints[0]].price
+            points = sum(check.points for check in self.checks if check.part == mistake.part)
+            if price is not None and case.trial.loss > price + OFF_ITS_PRICE * points:
+                yield (
+                    f"{case.name} has a price of {price:g}, but loses {case.trial.loss:g}. Run "
+                    "`bellmark rubric --record`. If that does not help, it gets a second hint, "
+                    "or passes none of its function's public checks."
+                )
 
     def _too_many(self, missed: list[str], needed: float) -> bool:
         return len(missed) > (1 - needed) * len(self.mistakes) + 1e-9
@@ -150,13 +188,13 @@ class Findings:
         for part in parts_with_points(self.checks) if self.mutants else []:
             alive = {c.name for c in self.mutants if part in c.parts and not c.trial.loss}
             record = f"reference/mistakes/{part}.toml"
-            for line in sorted(alive - self.equivalent[part]):
+            for line in sorted(alive - equivalent_lines(self.course, part)):
                 yield (
                     f"A mutant survives: with this line, reference/{part}.py gets full marks. "
                     f"Add a check or, if the line is correct too, list it under [[equivalent]] "
                     f"in {record}:\n    {line}"
                 )
-            for line in sorted(self.equivalent[part] - alive):
+            for line in sorted(equivalent_lines(self.course, part) - alive):
                 yield (
                     f"[[equivalent]] for {part} lists a line that is no surviving mutant. "
                     f"Remove it:\n    {line}"
@@ -169,13 +207,17 @@ class Findings:
         )
         graded, correct = (mistakes, correct) if self.checks else ([], [])
         losses = [case.trial.loss for case in graded]
-        real = [c for c in mutants if c.trial.loss or c.name not in self.equivalent[c.parts[0]]]
+        equivalent = {line for part in parts for line in equivalent_lines(self.course, part)}
+        real = [case for case in mutants if case.trial.loss or case.name not in equivalent]
+        lines = [self._line(case) for case in mistakes if not case.unnamed]
         failing = {case.name for case in correct if any(c.part in parts for c in case.trial.failed)}
         return [
             label,
             _share([self._caught_in_public(case) for case in graded]),
             _share([bool(self._caught_by(case)) for case in graded]),
             _share([not case.unnamed for case in mistakes]),
+            _share([line is not None for line in lines]),
+            _share([line for line in lines if line is not None]),
             f"{median(losses):g}" if losses else "-",
             f"{max(losses):g}" if losses else "-",
             _share([case.trial.loss > 0 for case in real]),

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 
+from bellmark.audit.habits import with_habits
 from bellmark.catalogue import KnownMistake, edited, mistakes
 from bellmark.course import Assignment, Course
 from bellmark.release.sources import Files
@@ -23,7 +24,7 @@ class Mix:
     @property
     def name(self) -> str:
         style = f" in {self.style}" * (self.style != "reference")
-        return " + ".join(mistake.id for mistake in self.mistakes) + style
+        return " + ".join(f"{mistake.part}/{mistake.id}" for mistake in self.mistakes) + style
 
 
 def solution_folders(course: Course) -> list[str]:
@@ -36,7 +37,10 @@ def solution_folders(course: Course) -> list[str]:
 def mixes(
     course: Course, assignment: Assignment, parts: Sequence[str], count: int, seed: str = "mixes"
 ) -> Iterator[Mix]:
-    """Every other mix has all its mistakes in one part, where they can best hide each other."""
+    """Every other mix has all its mistakes in one part, where they can best hide each other.
+
+    Half of the mixes also have harmless habits.
+    """
     catalogue = {part: found for part in parts if (found := mistakes(course, part))}
     styles = {
         folder: course.solution(assignment, folder)
@@ -57,7 +61,7 @@ def mixes(
             files = _with_mistakes(styles[style], reference, chosen)
             if not _imports_resolve(files):  # a file wants a helper that the reference lacks
                 style, files = "reference", _with_mistakes(reference, reference, chosen)
-            yield Mix(chosen, style, files)
+            yield Mix(chosen, style, with_habits(files) if number % 4 > 1 else files)
 
 
 def _with_mistakes(solution: Files, reference: Files, chosen: list[KnownMistake]) -> Files:

@@ -1,38 +1,20 @@
-"""Machine-made mutants of the reference, and the record of those that change nothing."""
+"""Machine-made mutants of the reference."""
 
 import ast
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
-from typing import Literal
 
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
-from msgspec import Struct
 
-from bellmark.catalogue import CatalogueFile, Equivalent
 from bellmark.course import Course
-
-
-class EquivalentFile(Struct, frozen=True, forbid_unknown_fields=True):
-    equivalent: list[Equivalent] = []
-    format: Literal[1] = 1
 
 
 @dataclass(frozen=True)
 class Mutant:
     line: str
     source: bytes
-
-
-def equivalent_lines(course: Course, part: str) -> set[str]:
-    """They may have a file of their own, or stand beside the part's mistakes."""
-    listed: list[Equivalent] = []
-    if (course.root / (where := f"reference/equivalent/{part}.toml")).is_file():
-        listed += course.toml(where, EquivalentFile).equivalent
-    if (course.root / (where := f"reference/mistakes/{part}.toml")).is_file():
-        listed += course.toml(where, CatalogueFile).equivalent
-    return {line for entry in listed for line in entry.lines}
 
 
 def mutants(course: Course, part: str, ungraded: Collection[str] = ()) -> list[Mutant]:

@@ -7,10 +7,10 @@ from tqdm import tqdm
 
 from bellmark.audit.cases import Cases
 from bellmark.audit.findings import Findings
-from bellmark.audit.mutants import equivalent_lines
 from bellmark.course import Assignment, Course
 from bellmark.errors import UserError
-from bellmark.kit.judging.manifest import Manifest, read_json
+from bellmark.kit.judging.manifest import Manifest
+from bellmark.kit.judging.mistakes import Mistakes
 from bellmark.parallel import grader_pool
 from bellmark.release.stage import staged_bundle
 
@@ -50,7 +50,6 @@ def measure(
 ) -> Findings:
     bundle = staged_bundle(course, assignment.name)
     manifest = Manifest.read(bundle / "checks")
-    equivalent = {part: equivalent_lines(course, part) for part in parts}
     hints_only = "hints" in (options.only or [])
     # The course's own code needs no isolation, so this works on every platform.
     with grader_pool(bundle, jobs=options.jobs, isolation=False) as pool:
@@ -71,5 +70,5 @@ def measure(
         done = as_completed(futures)
         for future in tqdm(done, assignment.name, len(futures), leave=False, disable=None):
             future.result()
-    recorded = read_json(bundle / "checks" / "hints.json")
-    return Findings(parts, [] if hints_only else cases.own_checks, recorded, equivalent, **tried)
+    checks, known = [] if hints_only else cases.own_checks, Mistakes(bundle / "checks")
+    return Findings(course, parts, checks, known, **tried)

@@ -12,8 +12,9 @@ from bellmark.errors import UserError
 from bellmark.grading import results
 from bellmark.intake import Refused, take_in
 from bellmark.kit.judging.imports import CheckImports
-from bellmark.kit.judging.manifest import Manifest, read_json
-from bellmark.kit.judging.verdict import Verdict
+from bellmark.kit.judging.manifest import FINAL, Manifest, read_json
+from bellmark.kit.judging.mistakes import Mistakes
+from bellmark.kit.judging.rubric import Marks
 from bellmark.policy import apply_policy, over_limit, read_metadata
 from bellmark.sandbox.host import Sandbox
 from bellmark.sandbox.limits import Limits, MachineTrouble
@@ -38,7 +39,7 @@ class Grader:
         self.manifest = Manifest.read(bundle / "checks")
         self.settings = read_settings(bundle)
         self.answers = read_json(bundle / "checks" / "expected.json")
-        self.probe_data = read_json(bundle / "checks" / "hints.json")
+        self.mistakes = Mistakes(bundle / "checks")
         self.sound = read_json(bundle / "sound.json")
         self.stubs = {name: (bundle / "stubs" / name).read_bytes() for name in self.manifest.files}
         self._imports = CheckImports([bundle, bundle / "support"], self.manifest.support)
@@ -99,7 +100,7 @@ class Grader:
         began = time.monotonic()
         for tries_left in reversed(range(TRIES)):
             try:
-                verdicts = self._verdicts(files, secrets, reuse)
+                marks = self._marks(files, secrets, reuse)
                 break
             except MachineTrouble:
                 self._close_sandbox()
@@ -107,20 +108,17 @@ class Grader:
                 late = time.monotonic() - began > self.settings.limits.total_seconds / 5
                 if late or not tries_left:
                     raise
-        for verdict in verdicts:
+        for verdict in marks[FINAL].verdicts:
             sys.stderr.write(verdict.traceback)
-        return results.graded(self.manifest, verdicts, problems)
+        return results.graded(self.manifest, marks, problems)
 
-    def _verdicts(
+    def _marks(
         self, files: Mapping[str, bytes], secrets: list[Path], reuse: Path | None
-    ) -> list[Verdict]:
+    ) -> dict[str, Marks]:
         with self.runs(files, secrets=secrets, reuse=reuse) as runs:
-            from bellmark.kit.judging.diagnosis import Diagnosis
-            from bellmark.kit.judging.judge import Judge
+            from bellmark.kit.judging.marking import mark
 
-            diagnosis = Diagnosis(Judge(runs))
-            verdicts = {c.id: diagnosis.explained(c) for c in self.manifest.in_grading_order()}
-        return [verdicts[check.id] for check in self.manifest.checks]
+            return mark(runs, self.mistakes, files, self.manifest.checks)
 
     @contextmanager
     def runs(
@@ -142,7 +140,7 @@ class Grader:
         workers = Workers(sandbox, files, secrets, self.settings.limits.total_seconds)
         seed = seed or self.settings.seed
         runs = (RememberedRuns if reuse else Runs)(
-            self.manifest, workers.open, self.answers, self.probe_data, self.sound, seed
+            self.manifest, workers.open, self.answers, self.sound, seed
         )
         if reuse and isinstance(runs, RememberedRuns):
             runs.recall(reuse, files, read_json(self.bundle / "fingerprints.json"))

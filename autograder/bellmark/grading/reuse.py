@@ -8,24 +8,28 @@ import json
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import asdict
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from bellmark.kit.checking.failure import Failure
+from bellmark.kit.checking.failure import Failure, Place
 from bellmark.kit.judging.manifest import Check
 from bellmark.kit.judging.runs import RunOptions, Runs
-from bellmark.kit.judging.verdict import Mistake, Verdict
+from bellmark.kit.judging.verdict import Verdict
 
 # Of a verdict, besides its failure.
-KEPT = ["only_on_other_inputs", "scores", "note", "skipped", "traceback"]
+KEPT = ["only_on_other_inputs", "scores", "had_new_worker", "note", "skipped", "traceback"]
+KEPT += ["wrong_line", "wrong_line_did"]
 
 
 class RememberedRuns(Runs):
     def recall(self, file: Path, files: Mapping[str, bytes], fingerprints: dict[str, str]) -> None:
         """A fingerprint changes whenever anything but the submission could change a run."""
         self._file, self._fingerprints = file, fingerprints
-        submission = hashlib.sha256()
+        # A student's import may succeed now that a library has been installed, or upgraded.
+        found = (getattr(find_spec(name), "origin", None) for name in self.manifest.libraries)
+        installed = [os.stat(path).st_ctime for path in found if path and os.path.exists(path)]
+        submission = hashlib.sha256(repr(installed).encode())
         for name, content in sorted(files.items()):
             submission.update(f"{name!r} {len(content)}".encode() + content)
         self._submission = submission.hexdigest()
@@ -45,22 +49,31 @@ class RememberedRuns(Runs):
     def check(self, check: Check, options: RunOptions) -> Verdict:
         def run() -> dict[str, Any]:
             verdict = Runs.check(self, check, options)
-            failure = verdict.failure
-            data = failure and [failure.headline, failure.kind, dict(failure.details)]
+            data = verdict.failure and vars(verdict.failure)
             return {name: getattr(verdict, name) for name in KEPT} | {"failure": data}
 
         data = self._remembered(check.id, options, run)
-        failure = data["failure"] and Failure(*data["failure"][:2], **data["failure"][2])
-        return Verdict(check, failure, **{name: data[name] for name in KEPT})
+        verdict = Verdict(check, **{name: data[name] for name in KEPT})
+        verdict.wrong_line = verdict.wrong_line and Place(*verdict.wrong_line)
+        if data["failure"]:
+            failure = verdict.failure = Failure("")
+            vars(failure).update(data["failure"], details=dict(data["failure"]["details"]))
+            failure.place = failure.place and Place(*failure.place)
+        return verdict
 
-    def probe(self, subject: str, options: RunOptions) -> list[Mistake]:
-        def run() -> list[Any]:
-            return [asdict(mistake) for mistake in Runs.probe(self, subject, options)]
+    def probe(self, subject: str, options: RunOptions) -> list[tuple[str, list[str]]]:
+        def run() -> dict[str, Any]:
+            self.probe_errors.clear()
+            return {"found": Runs.probe(self, subject, options), "errors": dict(self.probe_errors)}
 
-        return [Mistake(**data) for data in self._remembered(subject, options, run)]
+        errors = dict(self.probe_errors)
+        data = self._remembered(subject, options, run)
+        self.probe_errors = errors | data["errors"]
+        return list(data["found"])
 
     def _remembered(self, name: str, options: RunOptions, run: Callable[[], Any]) -> Any:
         inputs = f"{self._submission} {self._fingerprints[name]} {name} {options}"
+        inputs += f" {self.grading_seed} {self.shipped_too}"
         key = hashlib.sha256(inputs.encode()).hexdigest()[:20]
         if key not in self._now:
             self._now[key] = self._before[key] if key in self._before else run()
@@ -68,4 +81,4 @@ class RememberedRuns(Runs):
 
 
 def _is_fault(run: Any) -> bool:
-    return isinstance(run, dict) and bool(run["traceback"])
+    return bool(run.get("traceback"))

@@ -1,12 +1,13 @@
 """The sandbox's workers, as the kit sees them: being stopped is one more way to fail a check."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bellmark.kit.checking.failure import Failure, while_importing
+from bellmark.kit.checking.failure import Failure, Place, while_importing
 from bellmark.kit.judging.runs import Interrupted
 from bellmark.kit.worker.execute import Request, Send
 from bellmark.sandbox.host import Loaded, Sandbox
@@ -25,9 +26,12 @@ class Confined:
         try:
             return self._worker.run(request, answer)
         except Stopped as stopped:
-            where = {"Where": stopped.where} if stopped.where else {}
-            where |= while_importing(stopped.importing)
-            raise Failure(stopped.message, "hung" if stopped.hung else "stopped", **where) from None
+            details = while_importing(stopped.importing)
+            failure = Failure(stopped.message, "hung" if stopped.hung else "stopped", **details)
+            failure.importing = stopped.importing or ""
+            if where := re.fullmatch(r"(.+), line (\d{1,8})(?:, in (\w+))?.*", stopped.where or ""):
+                failure.place = Place(where[1], int(where[2]), where[3] or "")
+            raise failure from None
         except MachineTrouble as trouble:
             raise Interrupted(trouble) from None
 

@@ -57,10 +57,15 @@ def with_penalty(results: dict[str, Any], facts: dict[str, Any]) -> dict[str, An
         f"so your total is reduced by {percent:g}%. The rows show points before the penalty."
     )
     late = facts | {"score_before": results["score"]}
+    score = round(results["score"] * (100 - percent) / 100, 6)
+    extra: dict[str, Any] = {"late": late}
+    if (deductions := results.get("extra_data", {}).get("deductions")) is not None:
+        penalty = {"id": "late", "says": line, "points": round(results["score"] - score, 6)}
+        extra["deductions"] = [*deductions, penalty | {"file": None, "line": None}]
     return results | {
-        "score": round(results["score"] * (100 - percent) / 100, 6),
+        "score": score,
         "output": f"{results.get('output', '')}\n{line}".lstrip("\n"),
-        "extra_data": results.get("extra_data", {}) | {"late": late},
+        "extra_data": results.get("extra_data", {}) | extra,
     }
 
 

@@ -1,6 +1,7 @@
 """Building a bundle: the course's files, and all that the grader works out from them."""
 
 import ast
+import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from bellmark.catalogue import KnownMistake, mistakes
+from bellmark.catalogue import mistakes
 from bellmark.course import Assignment, Course
 from bellmark.grading import results
 from bellmark.grading.grader import Grader
@@ -17,9 +18,8 @@ from bellmark.kit.judging.manifest import json_bytes
 from bellmark.kit.judging.runs import RunOptions
 from bellmark.release.collect import collect
 from bellmark.release.fingerprints import fingerprints
-from bellmark.release.hint_texts import hint_problems
+from bellmark.release.prices import priced_mistakes
 from bellmark.release.problems import Problems
-from bellmark.release.recording import record_outcomes
 from bellmark.release.sound import sound_versions
 from bellmark.release.sources import Files, write_files
 from bellmark.settings import Settings
@@ -29,22 +29,19 @@ def build_bundle(course: Course, assignment: Assignment, files: Files, folder: P
     """Raises UserError with everything that is wrong, so that one round of edits can fix it."""
     problems = Problems()
     problems += (text for part in assignment.parts for text in _signature_problems(course, part))
-    known: list[KnownMistake] = []
     for part in assignment.parts:
         with problems.noting():
-            known += mistakes(course, part)
+            mistakes(course, part)
     write_files(files, folder)
     with _writing_bytecode():
         with CheckImports([folder, folder / "support"], course.file.support):
             manifest = collect(course, assignment, problems)
-        problems += hint_problems(files, known, manifest)
         file, others = assignment.file, course.files_elsewhere(assignment)
         seed = f"seed {file.seed}"
         settings = Settings(seed, course.file.preload, file.limits, file.policy, others)
         derived = {
             "checks/manifest.json": manifest.to_bytes(),
             "checks/expected.json": b"{}",
-            "checks/hints.json": b"{}",
             "settings.json": msgspec.json.encode(settings),
             "sound.json": json_bytes(sound_versions(course, manifest)),
             "fault.json": json_bytes(results.fault(manifest)),
@@ -54,11 +51,12 @@ def build_bundle(course: Course, assignment: Assignment, files: Files, folder: P
         with Grader(folder, isolation=False) as grader:
             with problems:
                 problems += _record_answers(grader, course.solution(assignment))
-            recorded = record_outcomes(grader, course, assignment)
-    worked_out = {"answers": grader.answers, "recorded": recorded, "sound": grader.sound}
+            with problems:
+                priced = priced_mistakes(course, assignment, files, grader, problems)
+    worked_out = {"answers": grader.answers, "sound": grader.sound}
     derived = {
         "checks/expected.json": json_bytes(grader.answers),
-        "checks/hints.json": json_bytes(recorded),
+        "checks/mistakes.json": json.dumps(priced).encode(),
         "fingerprints.json": json_bytes(fingerprints(files, manifest, settings, worked_out)),
     }
     write_files(derived, folder)
@@ -103,9 +101,8 @@ def _record_answers(grader: Grader, reference: Files) -> Iterator[str]:
     name = grader.manifest.assignment
     with grader.runs(reference) as runs:
         runs.recording = True
-        every_line = RunOptions(slow_lines=("*",))
-        for check in grader.manifest.checks:
-            if not check.waived and (verdict := runs.check(check, every_line)).failure:
+        for check in (*grader.manifest.earlier_hidden, *grader.manifest.checks):
+            if not check.waived and (verdict := runs.check(check, RunOptions())).failure:
                 yield (
                     f"The reference does not get full marks on {name}: it fails {check.id}. "
                     f"Correct reference/{check.part}.py or the check.\n"

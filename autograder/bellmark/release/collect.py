@@ -10,20 +10,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, get_args
 
+from hypothesis import is_hypothesis_test
+
 from bellmark.course import Assignment, Course
 from bellmark.errors import UserError
-from bellmark.kit.checking.hints import probes_in, tags_of
 from bellmark.kit.checking.properties import import_checks
 from bellmark.kit.judging.manifest import Check, Manifest, PartSummary, Subject, Written
+from bellmark.kit.judging.probes import probes_in, tags_of
 from bellmark.policy import Visibility
 from bellmark.release.import_names import import_names
-from bellmark.release.markdown import headings
+from bellmark.release.sound import calls_in_reference
 
 
 def collect(course: Course, assignment: Assignment, problems: list[str]) -> Manifest:
     """The bundle's `checks` package must be importable. What is wrong goes into `problems`."""
-    subjects, file = _subjects(assignment), assignment.file
-    found = {part: _checks_of(course, assignment, part, problems) for part in assignment.parts}
+    subjects, file = _subjects(course, assignment), assignment.file
+    found = {
+        part: _checks_of(course, assignment, part, subjects, problems) for part in assignment.parts
+    }
     checks, parts = [], []
     for position, part in enumerate(file.parts, 1):
         own = [replace(check, number=f"{position}.{check.number}") for check in found[part]]
@@ -36,10 +40,9 @@ def collect(course: Course, assignment: Assignment, problems: list[str]) -> Mani
     earlier = [c for part in assignment.earlier for c in found[part] if c.subject in called]
     checks[:0] = [
         replace(check, number=f"0.{number}", points=0, visibility="visible")
-        for number, check in enumerate(earlier, 1)
+        for number, check in enumerate([c for c in earlier if not c.hidden], 1)
     ]
     problems += _unknown_names(assignment, checks) if all(found.values()) else []
-    pages = {part: f"assignments/{part}/handout.md" for part in assignment.parts}
     return Manifest(
         assignment=assignment.name,
         title=assignment.title,
@@ -54,13 +57,8 @@ def collect(course: Course, assignment: Assignment, problems: list[str]) -> Mani
             for name, question in file.written.items()
         ],
         libraries=import_names(course),
-        headings={part: headings(course.text(page)) for part, page in pages.items()},
-        classes=[
-            node.name
-            for part in assignment.parts
-            for node in ast.parse(course.text(f"reference/{part}.py")).body
-            if isinstance(node, ast.ClassDef)
-        ],
+        hints=file.hints,
+        earlier_hidden=[replace(check, points=0) for check in earlier if check.hidden],
     )
 
 
@@ -85,11 +83,11 @@ def _title(course: Course, part: str) -> str:
     return heading[1].strip()
 
 
-def _subjects(assignment: Assignment) -> dict[str, Subject]:
+def _subjects(course: Course, assignment: Assignment) -> dict[str, Subject]:
     subjects: dict[str, Subject] = {}
     for part, file in assignment.parts.items():
         where = f"assignments/{part}/part.toml"
-        for name, direct in file.uses.items():
+        for name, direct in (file.uses or calls_in_reference(course, part, subjects)).items():
             if name in subjects:
                 raise UserError(f"{where}: {subjects[name].part} has a {name} too. Rename one.")
             if unknown := [used for used in direct if used not in subjects]:
@@ -103,11 +101,15 @@ def _subjects(assignment: Assignment) -> dict[str, Subject]:
 
 
 def _checks_of(
-    course: Course, assignment: Assignment, part: str, problems: list[str]
+    course: Course,
+    assignment: Assignment,
+    part: str,
+    every: dict[str, Subject],
+    problems: list[str],
 ) -> list[Check]:
     """In order, each with its number within the part."""
     checks: dict[int, Check] = {}
-    already = len(problems)
+    already, subjects = len(problems), [name for name in every if every[name].part == part]
     _members(part, "probes", problems)
     for hidden, file in enumerate(("test_public", "test_hidden")):
         path = f"assignments/{part}/{file}.py"
@@ -116,12 +118,11 @@ def _checks_of(
         for name, function in members.items():
             if name.startswith("test") and inspect.isfunction(function):
                 try:
-                    check = _check(assignment, part, name, function, bool(hidden), checks)
+                    check = _check(assignment, part, name, function, bool(hidden), subjects, checks)
                     checks[int(check.number)] = check
                 except ValueError as error:
                     problems.append(f"{path}: {name} {error}")
     if len(problems) == already:
-        subjects = assignment.parts[part].uses
         problems += [
             f"assignments/{part}/probes.py: {probe.__name__} needs @tags(subject), with one of: "
             f"{', '.join(subjects)}."
@@ -141,13 +142,13 @@ def _check(
     name: str,
     function: Any,
     hidden: bool,
+    subjects: list[str],
     others: dict[int, Check],
 ) -> Check:
     """Raises ValueError, saying what the function lacks."""
     number, points, tags, seconds = (
         _mark(function, mark) for mark in ("number", "weight", "tags", "seconds")
     )
-    subjects = assignment.parts[part].uses
     if not str(number).isdecimal() or int(number) in others:
         raise ValueError("needs @number(n), a whole number of its own in the part.")
     if not isinstance(points, (int, float)) or not 0 <= points <= 10_000:
@@ -175,6 +176,7 @@ def _check(
         rules=list(tags[1:]),
         seconds=seconds,
         shared=function.__module__.startswith("checks.shared"),
+        is_property=is_hypothesis_test(function),
     )
 
 

@@ -7,45 +7,50 @@ runs whose fingerprints have not changed.
 import ast
 import json
 import re
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 from bellmark.kit.judging.manifest import Manifest
+from bellmark.release.imports import imported_files
 from bellmark.release.sources import Files, digest
 from bellmark.settings import Settings
 
-NOT_INPUTS = ("number", "weight", "visibility")  # decorators
+NOT_INPUTS = ("number(", "weight(", "visibility(")  # decorators
 CHECK_FILE = re.compile(r"checks/(\w+)/test_(public|hidden)\.py")
 
 
 def fingerprints(
     files: Files, manifest: Manifest, settings: Settings, worked_out: dict[str, Any]
 ) -> dict[str, str]:
-    """`worked_out` holds the bundle's `answers`, `recorded` and `sound`."""
+    """`worked_out` holds the bundle's `answers` and `sound`."""
     everything = b"".join(content for name, content in files.items() if name.startswith("checks/"))
-    shared: Files = {}
+    code: Files = {}
     sources: dict[tuple[str, bool, str], str] = {}
     for name, content in files.items():
+        code[name] = content
         if found := CHECK_FILE.fullmatch(name):
-            shared[name], checks = _split(content, everything)
+            code[name], checks = _split(content, everything)
             sources |= {(found[1], found[2] == "hidden", n): text for n, text in checks.items()}
-        else:
-            shared[name] = content
     libraries = [version("numpy"), version("hypothesis"), manifest.libraries]
     facts = [settings.seed, settings.preload, settings.limits, manifest.subjects, libraries]
-    common = digest(shared | {"facts": repr([facts, worked_out["sound"]]).encode()})
+    engine = {name: content for name, content in files.items() if not name.startswith("checks/")}
+    common = digest(engine | {"facts": repr([facts, worked_out["sound"]]).encode()})
 
-    def with_common(*inputs: Any) -> str:
-        return digest({common: json.dumps(inputs).encode()})
+    @cache
+    def of_modules(part: str, *modules: str) -> str:
+        imported = imported_files(files, [f"checks.{part}.{module}" for module in modules])
+        return digest({name: code[name] for name in imported} | {common: b""})
 
     found_for = {
-        name: with_common(worked_out["recorded"].get(name), manifest.headings)
-        for name in manifest.subjects
+        name: of_modules(subject.part, "probes", "test_public")
+        for name, subject in manifest.subjects.items()
     }
-    for check in manifest.checks:
+    for check in (*manifest.earlier_hidden, *manifest.checks):
         answers = [by_check.get(check.id) for by_check in worked_out["answers"].values()]
-        source = sources.get((check.part, check.hidden, check.name))
-        found_for[check.id] = with_common(source, answers, check.hidden, check.seconds)
+        inputs = [sources.get((check.part, check.hidden, check.name)), answers, check.seconds]
+        module = of_modules(check.part, "test_hidden" if check.hidden else "test_public")
+        found_for[check.id] = digest({module: json.dumps(inputs).encode()})
     return found_for
 
 

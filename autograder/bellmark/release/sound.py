@@ -4,6 +4,7 @@ Only that function and what it needs is taken, never the rest of its file.
 """
 
 import ast
+from collections.abc import Collection
 
 from bellmark.course import Course
 from bellmark.kit.judging.manifest import Manifest, owner
@@ -24,6 +25,20 @@ def sound_versions(course: Course, manifest: Manifest) -> dict[str, str]:
         if needed and not any(built_on_it & _bound(node) for node in needed):
             versions[name] = ast.unparse(ast.Module(needed, []))
     return versions
+
+
+def calls_in_reference(course: Course, part: str, earlier: Collection[str]) -> dict[str, list[str]]:
+    """For a part.toml with no `uses`: what is left to write in the stub, and what each calls."""
+    reference = ast.parse(course.text(f"reference/{part}.py")).body
+    uses: dict[str, list[str]] = {}
+    for node in ast.parse(course.text(f"student_template/{part}.py")).body:
+        if hasattr(node, "name") and "NotImplementedError" in ast.unparse(node):
+            nodes = [
+                inner for needed in _needed(node.name, reference) for inner in ast.walk(needed)
+            ]
+            mentioned = {getattr(inner, "id", getattr(inner, "attr", "")) for inner in nodes}
+            uses[node.name] = [name for name in (*earlier, *uses) if owner(name) in mentioned]
+    return uses
 
 
 def _needed(name: str, body: list[ast.stmt]) -> list[ast.stmt]:

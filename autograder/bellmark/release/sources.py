@@ -68,9 +68,8 @@ def grader_files(course: Course, assignment: Assignment) -> Files:
     folder = course.root / "assignments"
     files = engine_files(GRADING_ENGINE) | public_check_files(course, assignment)
     files |= python_files(folder / "oracles", "checks/oracles")
-    for part in assignment.file.parts:
-        files = python_files(folder / part, f"checks/{part}") | files
     for part in assignment.parts:
+        files = python_files(folder / part, f"checks/{part}") | files
         files[f"stubs/{part}.py"] = course.read(f"student_template/{part}.py")
     files |= {f"support/{name}": content for name, content in support_files(course).items()}
     files["requirements.txt"] = course.read("assignments/grader-requirements.txt")

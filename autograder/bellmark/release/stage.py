@@ -18,9 +18,10 @@ def staged_bundle(course: Course, name: str) -> Path:
         [course.file, assignment, course.files_elsewhere(assignment)]
     )
     for part in assignment.parts:
-        for path in (f"reference/mistakes/{part}.toml", f"assignments/{part}/handout.md"):
-            if (course.root / path).is_file():
-                inputs[path] = course.read(path)
+        inputs[f"{part}.md"] = course.read(f"assignments/{part}/handout.md")
+    for path in (course.root / "reference/mistakes").glob("*.*"):
+        if path.stem in assignment.parts or path.stem.startswith("shared"):
+            inputs[f"mistakes/{path.name}"] = path.read_bytes()
 
     def build(folder: Path) -> None:
         from bellmark.release.bundle import build_bundle  # late: most runs find it built

@@ -1,5 +1,6 @@
 """The contents of the student zip."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,6 +13,7 @@ from bellmark.release.figures import make_figures
 from bellmark.release.handout import Handout, assignment_facts, read_handout
 from bellmark.release.imports import imported_files, imports, module_name
 from bellmark.release.markdown import code_blocks, commands, figure_names
+from bellmark.release.prices import for_students
 from bellmark.release.sources import (
     Files,
     engine_files,
@@ -43,15 +45,17 @@ def code_files(course: Course, assignment: Assignment, bundle: Path) -> Files:
     files |= _used_support(course, assignment, handout, files)
     engine = engine_files(["checks.py", "kit"])
     files |= {f"checks/engine/{name}": code for name, code in engine.items()}
-    if read_json(hints := bundle / "checks" / "hints.json"):
-        files["checks/hints.json"] = hints.read_bytes()
-    public = replace(manifest, checks=[check for check in manifest.checks if not check.hidden])
+    checks = [check for check in manifest.checks if not check.hidden]
+    public = replace(manifest, checks=checks, earlier_hidden=[])
+    mistakes = read_json(bundle / "checks" / "mistakes.json") if manifest.hints == "full" else {}
+    mistakes = for_students(mistakes, {check.id for check in checks})
     answers = read_json(bundle / "checks" / "expected.json").get(SHIPPED_SEED, {})
     checked = {check.part for check in manifest.checks}
     testpaths = " ".join(f"checks/{part}" for part in assignment.parts if part in checked)
     return files | {
         "checks/manifest.json": public.to_bytes(),
         "checks/expected.json": json_bytes({SHIPPED_SEED: answers}),
+        "checks/mistakes.json": json.dumps(mistakes).encode(),
         "conftest.py": template("conftest.txt").encode(),
         "pytest.ini": Template(template("pytest.ini")).substitute(testpaths=testpaths).encode(),
         "requirements.txt": course.read("student_template/requirements.txt"),
@@ -67,7 +71,8 @@ def _starting_files(course: Course, assignment: Assignment) -> Files:
 
 def _check_files(course: Course, assignment: Assignment) -> Files:
     """The public checks and the probes, with the helpers that they import."""
-    names = [f"checks.{p}.{file}" for p in assignment.parts for file in ("test_public", "probes")]
+    wanted = ["test_public", "probes"] if assignment.file.hints == "full" else ["test_public"]
+    names = [f"checks.{part}.{file}" for part in assignment.parts for file in wanted]
     return imported_files(public_check_files(course, assignment), names)
 
 

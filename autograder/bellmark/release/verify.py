@@ -70,7 +70,7 @@ def _grade(grader: Files, submission: Files, base: Path) -> list[Row]:
         reason = results["extra_data"].get("traceback") or results["output"]
         tracebacks = "".join(row["extra_data"].get("traceback", "") for row in results["tests"])
         raise UserError(f"The Gradescope zip gives no grade.\n\n{tracebacks or reason}")
-    return list(results["tests"])
+    return list(results["tests"][:-1])  # the last is the list of deductions
 
 
 def _expect_public_pass(files: Files, folder: Path) -> None:

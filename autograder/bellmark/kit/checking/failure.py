@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 Kind: TypeAlias = Literal[
     "wrong",  # the code ran, and did not do what the stub says
@@ -21,8 +21,29 @@ EVIDENCE_LINES = 15  # with the heading and the advice, a message stays within 2
 LONGEST_VALUE = 5
 
 
+class Place(NamedTuple):
+    """A line of the student's code."""
+
+    file: str
+    line: int
+    function: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}" + f", in {self.function}" * bool(self.function)
+
+    @property
+    def link(self) -> str:
+        """The form that editors turn into a link."""
+        return f"{self.file}:{self.line}:"
+
+
 class Failure(Exception):
     """`Failure("What is wrong.", Expected="...", Yours="...")`: details show in the order given."""
+
+    place: Place | None = None  # where the code raised an exception, or was stopped
+    importing: str = ""  # the file whose top-level code was running then
+    unwritten: str = ""  # the function that is not started
+    calls: int = 0  # how many the check had made
 
     def __init__(self, headline: str, kind: Kind = "wrong", /, **details: str) -> None:
         super().__init__(headline)
@@ -32,9 +53,14 @@ class Failure(Exception):
 
     def lines(self) -> list[str]:
         headline = wrap(self.headline, WIDTH, 3)
+        shown = {}
+        if self.place and self.kind != "not started":
+            inside = f" in {self.place.function}" if self.place.function else ""
+            shown["Where"] = self.place.link + inside
+        shown |= self.details
         # Long details shrink together, so that the last of them ("Yours") always shows.
         for each in range(LONGEST_VALUE, 0, -1):
-            details = [line for item in self.details.items() for line in labelled(*item, each)]
+            details = [line for item in shown.items() for line in labelled(*item, each)]
             if len(headline) + len(details) <= EVIDENCE_LINES:
                 break
         return (headline + details)[:EVIDENCE_LINES]

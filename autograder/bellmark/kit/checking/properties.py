@@ -90,9 +90,14 @@ def run_check(check: Callable[..., None], student: Student, *, shrink: bool) -> 
 
 def _call(body: Callable[[Student], None], student: Student) -> None:
     try:
-        body(student)
-    except AssertionError as error:
-        raise student.failure(str(error) or "The result is not what the stub describes.") from None
+        try:
+            body(student)
+        except AssertionError as error:
+            headline = str(error) or "The result is not what the stub describes."
+            raise student.failure(headline) from None
+    except Failure as failure:
+        failure.calls = student.calls
+        raise
 
 
 def _try_example(body: Callable[..., None], student: Student, example: Example) -> None:

@@ -41,6 +41,8 @@ class Student:
     recording: bool = False
     reimport: bool = False  # before every call, so that no state is left from the last
     probing: bool = False  # the global generators follow the `rng` argument, and are watched
+    traced_call: int = 0  # the call, counted from 1, whose lines go into `trace`
+    trace: Any = None
     scores: dict[str, float] = field(default_factory=dict)  # for the leaderboard
     note: str = ""  # shown to the student if the check passes
     changed: list[Any] = field(default_factory=list)  # the last call's altered lists and dicts
@@ -137,6 +139,7 @@ class Student:
             self.setup if self.reimport or not self.calls else None,
             _seed_from(given) if self.probing else None if self.calls else 0,
             self.probing,
+            self.calls + 1 == self.traced_call,
         )
         self.calls += 1
         self.called.update(call.name for call in calls if call.module)
@@ -170,6 +173,8 @@ class Student:
         def listed(key: str) -> list[Any]:
             return value if type(value := reply.get(key)) is list else []
 
+        if self.calls == self.traced_call:
+            self.trace = listed("trace")
         self.changed = listed("changed")
         self.global_draws = [name for name in listed("global_draws") if type(name) is str]
         for entry in listed("skipped")[:MOST_SKIPPED]:

@@ -103,7 +103,7 @@ def show_named(**values: Any) -> str:
 def as_number(value: Any, what: str) -> float:
     """`value` if it is a finite number, else a failure that calls it `what`."""
     if type(value) not in (int, float) or not math.isfinite(value):
-        raise Failure(f"{what} should be a finite number.", Yours=show(value))
+        raise Failure(f"{what} should be a finite number.{_if_none(value)}", Yours=show(value))
     return float(value)
 
 
@@ -111,5 +111,11 @@ def as_index(value: Any, count: int, what: str) -> int:
     """`value` if it is a whole number below `count`, else a failure that calls it `what`."""
     if type(value) is not int or not 0 <= value < count:
         yours = f"{value!r} (a float)" if type(value) is float else show(value)
-        raise Failure(f"{what} should be an integer from 0 to {count - 1}.", Yours=yours)
+        raise Failure(
+            f"{what} should be an integer from 0 to {count - 1}.{_if_none(value)}", Yours=yours
+        )
     return value
+
+
+def _if_none(value: Any) -> str:
+    return " A function gives None if it ends without a `return`." * (value is None)

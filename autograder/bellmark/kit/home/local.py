@@ -16,11 +16,14 @@ from bellmark.kit.checking.failure import Failure
 from bellmark.kit.judging.diagnosis import Diagnosis
 from bellmark.kit.judging.imports import CheckImports
 from bellmark.kit.judging.judge import Judge
-from bellmark.kit.judging.manifest import Check, Manifest, read_json
+from bellmark.kit.judging.manifest import Check, Hints, Manifest, read_json
+from bellmark.kit.judging.mistakes import Mistakes
+from bellmark.kit.judging.rubric import Deduction, deduct, scores
 from bellmark.kit.judging.runs import Runs, Worker
-from bellmark.kit.judging.summary import what_went_wrong
+from bellmark.kit.judging.summary import skipped_lines, what_went_wrong
 from bellmark.kit.judging.verdict import Verdict
 from bellmark.kit.worker import execute
+from bellmark.kit.worker.errors import students_file
 from bellmark.kit.worker.watchdog import OutOfTime, time_limit
 
 MOST_PRINTED = 20_000  # characters kept of one call: the last
@@ -77,17 +80,21 @@ class Homework:
         checks = folder / "checks"
         self.manifest = Manifest.read(checks)
         self.imports = CheckImports([folder], self.manifest.support)
-        grading = _read_if_there(checks / "grading.json")  # only `reproduce` writes this
+        for_staff = checks / "grading.json"  # only `reproduce` writes this
+        grading = read_json(for_staff) if for_staff.exists() else {}
         self.runs = Runs(
             self.manifest,
             self._open_worker,
             read_json(checks / "expected.json"),
-            _read_if_there(checks / "hints.json"),
             grading.get("sound", {n: ONLY_RAISES.format(name=n) for n in self.manifest.modules}),
             grading_seed=grading.get("seed"),
             at_home=True,
         )
-        self._diagnosis = Diagnosis(Judge(self.runs, has_sound=bool(grading)))
+        self.hints: Hints = "full" if grading else self.manifest.hints
+        self._mistakes = Mistakes(checks)
+        known = [*self.manifest.earlier_hidden, *self.manifest.checks]
+        judge = Judge(self.runs, known, has_sound=bool(grading))
+        self._diagnosis = Diagnosis(judge, self._mistakes, self._students_files)
         self._verdicts: dict[str, Verdict] = {}
 
     def verdict(self, check: Check) -> Verdict:
@@ -108,8 +115,18 @@ class Homework:
             self.runs.close()
             os.chdir(before)
 
+    def deductions(self, verdicts: Sequence[Verdict]) -> list[Deduction]:
+        """A price depends on all of a function's checks, even those that `pytest -k` left out."""
+        failed = {verdict.check.function for verdict in verdicts if verdict.failure}
+        checks = [check for check in self.manifest.checks if check.function in failed]
+        return deduct([self.verdict(check) for check in checks], self._mistakes)
+
+    def earned(self, verdicts: Sequence[Verdict], deductions: Sequence[Deduction]) -> float:
+        return sum(scores([v.check for v in verdicts if not v.waiting], deductions).values())
+
     def summary(self, verdicts: Sequence[Verdict]) -> list[str]:
-        earned, most = sum(v.score for v in verdicts), sum(v.check.points for v in verdicts)
+        deductions = self.deductions(verdicts)
+        earned, most = self.earned(verdicts, deductions), sum(v.check.points for v in verdicts)
         every_check = any(check.hidden for check in self.manifest.checks)
         lines = [f"{'All' if every_check else 'Public'} checks: {earned:g} / {most:g}."]
         parts = {verdict.check.part for verdict in verdicts}
@@ -118,12 +135,21 @@ class Homework:
             lines.append(
                 f"Hidden checks of the same rules carry another {hidden:g} points on Gradescope."
             )
-        if waiting := sum(v.check.points for v in verdicts if v.waiting_on):
+        if waiting := sum(v.check.points for v in verdicts if v.waiting):
             lines.append(
                 f"Checks worth {waiting:g} points are waiting on earlier functions. Grading uses "
                 "sound versions of those, so only each part's own code counts."
             )
-        return lines + what_went_wrong(self.manifest, verdicts)
+        if deductions and self.hints != "full":
+            lines.append(
+                "Here a failed check costs its points. Grading prices the mistake instead."
+            )
+        return lines + what_went_wrong(deductions, self.hints) + skipped_lines(verdicts)
+
+    def _students_files(self) -> dict[str, bytes]:
+        paths = [*self.folder.glob("*.py"), *self.folder.glob("[!.]*/*.py")]
+        names = {students_file(str(p), str(self.folder), self.manifest.support): p for p in paths}
+        return {name: path.read_bytes() for name, path in names.items() if name and path.is_file()}
 
     @contextmanager
     def _open_worker(self) -> Iterator[Worker]:
@@ -136,10 +162,6 @@ class Homework:
         finally:
             execute.forget_student()
             sys.modules.update(theirs)
-
-
-def _read_if_there(path: Path) -> dict[str, Any]:
-    return dict(read_json(path)) if path.exists() else {}
 
 
 def report(folder: Path) -> list[str]:

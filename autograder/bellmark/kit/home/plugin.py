@@ -5,6 +5,7 @@ how often, or how many homework folders it finds.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,8 @@ from bellmark.kit.judging.runs import RunOptions
 from bellmark.kit.judging.verdict import Verdict
 from bellmark.kit.worker import execute, watchdog
 
-NOT_STARTED, WAITING = "not started", "waiting"
+FAILED, NOT_STARTED, WAITING = "FAILED", "not started", "waiting"
+REPEAT = "more with the same cause"
 OPTIONAL = "optional"  # not started, and worth no points
 SHOWN_CALLS = 3  # the last ones that printed
 
@@ -62,7 +64,8 @@ class CheckItem(pytest.Item):
                 self.homework.runs.check(self.check, RunOptions())
             if execute.last_error:
                 raise execute.last_error
-        text = f"{verdict.heading()}\n\n{verdict.explanation()}\n{verdict.traceback}"
+        explanation = verdict.explanation(self.homework.hints)
+        text = f"{verdict.heading()}\n\n{explanation}\n{verdict.traceback}"
         pytest.fail(text.rstrip(), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
@@ -75,10 +78,11 @@ class Checks:
         self.homework = Homework(folder, keep_prints=config.getoption("capture") != "no")
         self.checks = self.homework.manifest.checks
         self.reported: dict[str, Verdict] = {}  # by check
+        self.verbose = config.getoption("verbose") >= 0  # pytest.ini has -q, and -v undoes that
         watchdog.debugging = False
         with self.homework.imports:  # a missing requirement shows now, and once
             for check in self.checks:
-                check.function()
+                check.body()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collect_directory(self, path: Path, parent: pytest.Collector) -> Any:
@@ -117,12 +121,20 @@ class Checks:
             return None
         # Under xdist another process judged it, so this judges it again.
         verdict = self.reported.setdefault(check.id, self.homework.verdict(check))
-        if (state := _state(verdict)) in (NOT_STARTED, WAITING) and self._can_be_left_out(verdict):
+        state, others = _state(verdict), [v for v in self.reported.values() if v is not verdict]
+        if state == NOT_STARTED or (state == WAITING and any(v.failure for v in others)):
             return state, "-", (state, {"yellow": True})
-        error = _error(verdict)
-        if error and next(v for v in self.reported.values() if _error(v) == error) is not verdict:
-            return "more with the same error", "F", ("FAILED", {"red": True})
+        if state == FAILED and not self.verbose and not self._has_a_new_cause(check):
+            return REPEAT, "F", (FAILED, {"red": True})
         return None
+
+    def _has_a_new_cause(self, check: Check) -> bool:
+        """Whether it is the first of the checks run that some deduction cites."""
+        for deduction in self.homework.deductions([*self.reported.values()]):
+            cited = (v.check for v in self.reported.values() if deduction.cites(v.check))
+            if next(cited, None) == check:
+                return True
+        return False
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         verdicts = [self.reported[c.id] for c in self.checks if c.id in self.reported]
@@ -131,12 +143,8 @@ class Checks:
         terminalreporter.section(f"points in {self.homework.manifest.assignment}")
         for line in (*self._table(verdicts), "", *self.homework.summary(verdicts)):
             terminalreporter.line(line)
-
-    def _can_be_left_out(self, verdict: Verdict) -> bool:
-        """A waiting check is left out of the failures only if its cause is among them."""
-        return not verdict.waiting_on or any(
-            other.failure and not other.waiting_on for other in self.reported.values()
-        )
+        if not self.verbose and any(verdict.failure for verdict in verdicts):
+            terminalreporter.line("`pytest -v` shows every check and every failure.")
 
     def _check_of(self, node: str) -> Check | None:
         file, _, name = node.partition("::")
@@ -147,29 +155,29 @@ class Checks:
         return next((c for c in self.checks if (c.part, c.name, c.hidden) == place), None)
 
     def _table(self, verdicts: list[Verdict]) -> Iterator[str]:
-        titles = {part.name: part.title for part in self.homework.manifest.parts}
-        for part in dict.fromkeys(verdict.check.part for verdict in verdicts):
-            yield f"{titles.get(part, 'From earlier homework')} ({part}.py)"
-            for verdict in verdicts:
-                if verdict.check.part == part:
-                    yield f"  {_state(verdict):<12}{verdict.heading()}"
-                    if verdict.note and not verdict.failure:
-                        yield f"  {'':<12}{verdict.note}"
+        """A row for each part, and with -v for each check. Earlier homework shares one row."""
+        titles = {
+            part.name: f"{part.title} ({part.name}.py)" for part in self.homework.manifest.parts
+        }
+        deductions, rows = self.homework.deductions(verdicts), dict[str, list[Verdict]]()
+        for verdict in verdicts:
+            rows.setdefault(titles.get(verdict.check.part, "Earlier homework"), []).append(verdict)
+        for title, own in rows.items():
+            earned, most = self.homework.earned(own, deductions), sum(v.check.points for v in own)
+            states = ", ".join(f"{n} {state}" for state, n in Counter(map(_state, own)).items())
+            yield f"{earned:>5g} / {most:<5g} {title}: {states}"
+            for verdict in own:
+                if self.verbose:
+                    yield f"{'':14}{_state(verdict):<12}{verdict.heading()}"
+                if verdict.note and not verdict.failure:
+                    yield f"{'':14}{verdict.check.number}: {verdict.note}"
 
 
 def _state(verdict: Verdict) -> str:
     if verdict.failure is None:
         return "ok"
-    if verdict.waiting_on:
+    if verdict.waiting:
         return WAITING
     if verdict.failure.kind != NOT_STARTED:
-        return "FAILED"
+        return FAILED
     return NOT_STARTED if verdict.check.points else OPTIONAL
-
-
-def _error(verdict: Verdict) -> str:
-    """The exception that the student's code raised and where, if it raised one."""
-    failure = verdict.failure
-    if failure is None or failure.kind != "raised":
-        return ""
-    return f"{failure.lines()[0]}; {failure.details.get('Where', '')}"

@@ -1,250 +1,132 @@
-"""Deciding each check's verdict, the same way under pytest and in the grader.
+"""Deciding whether each check passes, the same way under pytest and in the grader.
 
-A mistake is charged once: where an earlier function is wrong, the check is also run with a sound
-version of it, and passes if either run does. Student code can read a sound version, so nothing
-from such a run is ever shown, except how it ended and which fixed hints apply.
+A failure stands only when every cause outside the function's own code has been ruled out:
+
+1. An earlier function is wrong, and fails a check of its own (`_decide`).
+2. An earlier check spoiled the worker (`_the_worker_was_spoiled`).
+3. The code keeps state from call to call, which is a mistake of another kind (`_state_was_kept`).
 """
 
-import re
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bellmark.kit.checking.failure import RAN_TO_THE_END, Failure
-from bellmark.kit.judging.manifest import Check, Manifest, owner
+from bellmark.kit.judging.manifest import Check, owner
 from bellmark.kit.judging.runs import RunOptions, Runs
-from bellmark.kit.judging.slow_lines import SlowLines
 from bellmark.kit.judging.verdict import Verdict, listed
-from bellmark.kit.worker.importer import TOO_SLOW
 
-# The share of a check's time for code that has hung so many times, so that a grade ends soon.
+# The share of a check's time for code that has hung 0, 1, 2, ... times, so that a grade ends soon.
 SHARE_AFTER_HANGS = [1, 0.2, 0.2, 0.2, 0.1]
-KEEPS_STATE = (
-    "Your code passes this check only if it is imported afresh before each call, so it keeps "
-    "something from one call to the next. Look for a global, a class attribute or a mutable "
-    "default argument."
-)
+WAIVED = "The course staff have waived this check: everyone gets its points."
+KEEPS_STATE = "Your code passes this check only if it is imported afresh before each call."
 ENDINGS = {
     "raised": "Your code raised an exception.",
     "hung": "Your code ran out of time.",
     "stopped": "Your code crashed, or passed a limit.",
+    "leak": KEEPS_STATE,
 }
-WAIVED = "The course staff have waived this check: everyone gets its points."
 
 
 @dataclass
 class Judge:
     runs: Runs
-    has_sound: bool = True  # False on a student's machine
-    verdicts: dict[str, Verdict] = field(default_factory=dict)
-    # Without sound versions, and with. A worker names the lines, so the two must stay apart.
-    slow_lines: tuple[SlowLines, SlowLines] = field(
-        default_factory=lambda: (SlowLines(), SlowLines())
-    )
-    _hangs: Counter[str] = field(default_factory=Counter)  # by function or class
-    _ran_ahead: dict[tuple[str, tuple[str, ...]], Verdict] = field(default_factory=dict)
-    _needs_every: set[str] = field(default_factory=set)  # subjects that passed only with all sound
-
-    @property
-    def manifest(self) -> Manifest:
-        return self.runs.manifest
+    checks: list[Check]  # no verdict depends on any other check
+    has_sound: bool = True  # False at home, where each sound version only raises
+    _verdicts: dict[str, Verdict] = field(default_factory=dict)
 
     def verdict(self, check: Check) -> Verdict:
-        """Judge the check once, and remember how it went."""
-        if check.id not in self.verdicts:
-            if check.waived:
-                self.verdicts[check.id] = Verdict(check, note=WAIVED)
-            else:
-                decide = self._decide_in_grading if self.has_sound else self._decide_at_home
-                self.verdicts[check.id] = decide(check)
-        return self.verdicts[check.id]
+        """A failure is judged again if checks added since then show another function wrong."""
+        known = self._verdicts.get(check.id)
+        if known is None or (known.failure and known.wrong_earlier != self.wrong_earlier(check)):
+            known = Verdict(check, note=WAIVED) if check.waived else self._decide(check)
+            self._verdicts[check.id] = known
+        return known
 
-    def failed(self, subject: str, asking: Check) -> list[Verdict]:
-        """The subject's failures. Nothing visible may depend on a check that is not."""
-        return [
-            verdict
-            for check in self.manifest.checks
-            if check.subject == subject and check.visibility in ("visible", asking.visibility)
-            if (verdict := self.verdict(check)).failure and not verdict.failed_as("fault")
-        ]
-
-    def earlier(self, subject: str) -> tuple[str, ...]:
-        """The functions and classes that the subject may call, and that have a sound version."""
-        names = dict.fromkeys(map(owner, self.manifest.subjects[subject].uses))
-        return tuple(name for name in names if name != owner(subject) and name in self.runs.sound)
-
-    def wrong_earlier(self, subject: str, asking: Check) -> tuple[str, ...]:
-        """Those of them that fail a check. Also those in doubt, once that has made a difference."""
-        earlier, uses = self.earlier(subject), self.manifest.subjects[subject].uses
-        wrong = {owner(u) for u in uses if owner(u) in earlier and self.failed(u, asking)}
-        if subject in self._needs_every:
-            wrong.update(self._in_doubt(subject))
+    def wrong_earlier(self, check: Check) -> tuple[str, ...]:
+        """The functions and classes that the check's subject may call, and that fail a check."""
+        earlier = self.runs.earlier(check.subject)
+        uses = self.runs.manifest.subjects[check.subject].uses
+        theirs = [c for c in self.checks if c.subject in uses and c.function in earlier]
+        wrong = {c.function for c in theirs if self.verdict(c).is_students_failure}
         return tuple(name for name in earlier if name in wrong)
 
-    def _in_doubt(self, subject: str) -> list[str]:
-        """Earlier code that may be wrong although no visible check says so.
-
-        A class that visible checks cover is trusted. A sound one would undo what later code
-        wrongly does to its attributes, and so excuse that mistake.
-        """
-        checks = self.manifest.checks
-        covered = {owner(c.subject) for c in checks if c.visibility == "visible" and not c.waived}
-        trusted = covered.intersection(self.manifest.classes)
-        return [name for name in self.earlier(subject) if name not in trusted]
-
-    def _decide_in_grading(self, check: Check) -> Verdict:
-        wrong = self.wrong_earlier(check.subject, check)
-        ran_ahead = self._ran_ahead.pop((check.id, wrong), None)
-        verdict = ran_ahead or self._run_with_needed_lines(check, wrong)
-        if verdict.failure:
-            self._run_ahead(verdict, wrong)
-            verdict = self._rule_out_other_causes(check, wrong, verdict)
-        elif wrong:
-            verdict = _passes_with(check, wrong)
-        hung = verdict.failed_as("hung")
-        if verdict.failure and wrong:
-            verdict = self._with_own_code(check, wrong, verdict)
-        self._hangs[owner(check.subject)] += hung and verdict.failure is not None
-        return verdict
-
-    def _rule_out_other_causes(
-        self, check: Check, wrong: tuple[str, ...], verdict: Verdict
-    ) -> Verdict:
-        """Those are state kept from earlier calls, and earlier code that is wrong unnoticed."""
-        suspects = {*wrong, *self._in_doubt(check.subject)}
-        every = tuple(name for name in self.earlier(check.subject) if name in suspects)
-        may_be_earlier, may_be_state = every != wrong, True
-        if may_be_earlier and verdict.failed_as(*RAN_TO_THE_END):
-            # Usually neither is the cause. Then a run that is rid of both fails in the same way.
-            again = self._run(check, every, new_worker=True, reimport=True)
-            may_be_state = again.explanation() != verdict.explanation()
-            may_lack_a_line = may_be_state and TOO_SLOW in again.skipped.values()
-            may_be_earlier = may_lack_a_line or not again.failed_as(*RAN_TO_THE_END)
-        if may_be_state or self._wants_shrinking(check, wrong):
-            verdict = self._afresh(check, wrong, verdict)
-        if may_be_earlier and self._passes_with_every(check, every, verdict):
-            return _passes_with(check, every)
-        return _passes_with(check, wrong) if wrong and not verdict.failure else verdict
-
-    def _run_ahead(self, failed: Verdict, sound: tuple[str, ...]) -> None:
-        """The subject's next checks use this worker, before a second look at a failure ends it."""
-        order, last = self.manifest.in_grading_order(), failed
-        for check in order[order.index(failed.check) + 1 :]:
-            if (
-                (check.subject, check.visibility) != (failed.check.subject, failed.check.visibility)
-                or (check.id, sound) in self._ran_ahead
-                or last.failed_as("hung", "stopped", "fault")
-            ):
-                return
-            if not (check.waived or check.id in self.verdicts):
-                last = self._ran_ahead[check.id, sound] = self._run_with_needed_lines(check, sound)
-
-    def _passes_with_every(self, check: Check, every: tuple[str, ...], verdict: Verdict) -> bool:
-        """An earlier function may be wrong in a way that only a hidden check would show."""
-        name, failure = owner(check.subject), verdict.failure
-        if not failure or failure.kind == "fault" or (failure.kind == "hung" and self._hangs[name]):
-            return False
-        is_unwritten = re.match(rf"not started: {name}\b", failure.headline)
-        if is_unwritten or self._run_with_needed_lines(check, every, new_worker=True).failure:
-            return False
-        self._needs_every.add(check.subject)
-        return True
-
-    def _with_own_code(self, check: Check, wrong: tuple[str, ...], with_sound: Verdict) -> Verdict:
-        """The check failed with sound versions. The student's own may pass, and can be shown."""
-        assert with_sound.failure
-        kind, names = with_sound.failure.kind, listed(wrong)
-        note = (
-            f"Your {owner(check.subject)} fails this check even with a sound {names} in place of "
-            "yours, so it has a mistake of its own."
-        )
-        # The kind comes from a fixed list, so it is safe to show.
-        headline = KEEPS_STATE if kind == "leak" else f"{ENDINGS.get(kind, '')} {note}".strip()
-        details = {"Note": f"To see more, get your own {names} working first."}
-        without_details = Verdict(check, Failure(headline, kind, **details))
-        if kind == "hung" and any(self._hangs[name] for name in wrong):
-            return without_details
-        own = self._run_with_needed_lines(check, (), new_worker=True)
-        if not own.failure or own.failed_as("fault") or kind == "not started":
+    def _decide(self, check: Check) -> Verdict:
+        """The check passes if it does with sound versions, or with the student's own code."""
+        wrong = self.wrong_earlier(check)
+        if not wrong:
+            return self._settle(check, sound=())
+        with_sound = self._settle(check, sound=wrong)
+        if not with_sound.failure:
+            note = f"Marked with a sound {listed(wrong)} in place of yours." * self.has_sound
+            return Verdict(check, note=note)
+        both_hang = with_sound.failed_as("hung") and self._hangs(set(wrong))
+        own = None if both_hang else self._settle(check, sound=())
+        if own and not own.is_students_failure:
             return own
-        if kind == "fault":  # only staff see the traceback
-            return Verdict(check, with_sound.failure, traceback=with_sound.traceback)
-        if own.failed_as(kind):
-            return replace(own, note=f"{note} The run above used your own {names}.")
-        return without_details
+        if own and not self.has_sound and with_sound.failure.unwritten in wrong:
+            return replace(own, wrong_earlier=wrong, waiting=True)
+        return replace(_safe_to_show(with_sound, own, wrong), wrong_earlier=wrong)
 
-    def _decide_at_home(self, check: Check) -> Verdict:
-        """In a sound version's place is code that only raises, to show if the check calls it."""
-        verdict = self._afresh(check, (), self._run_with_needed_lines(check, ()))
-        self._hangs[owner(check.subject)] += verdict.failed_as("hung")
-        if verdict.failure and (wrong := self.wrong_earlier(check.subject, check)):
-            reached = self._run(check, wrong, new_worker=True).failure
-            if reached and any(f"not started: {name} in" in reached.headline for name in wrong):
-                verdict.waiting_on = list(wrong)
+    def _settle(self, check: Check, sound: tuple[str, ...]) -> Verdict:
+        verdict = self._run(check, sound)
+        for cause in (self._the_worker_was_spoiled, self._state_was_kept):
+            if verdict.is_students_failure and not verdict.failed_as("not started"):
+                verdict = cause(verdict, sound)
         return verdict
 
-    def _run_with_needed_lines(
-        self, check: Check, sound: tuple[str, ...], new_worker: bool = False
-    ) -> Verdict:
-        """If it fails, slow top-level lines that were skipped get to finish."""
-        return self.slow_lines[bool(sound)].second_look(
-            self._run(check, sound, new_worker=new_worker),
-            lambda lines: self._run(check, sound, new_worker=True, slow_lines=lines),
-        )
+    def _the_worker_was_spoiled(self, failed: Verdict, sound: tuple[str, ...]) -> Verdict:
+        if failed.had_new_worker:
+            return failed
+        return self._run(failed.check, sound, new_worker=True)
 
-    def _afresh(self, check: Check, sound: tuple[str, ...], first: Verdict) -> Verdict:
-        """Neither an earlier check nor an earlier call may decide a failure, or what it shows."""
-        if not first.failure or first.failed_as("not started", "fault"):
-            return first
-        if first.failed_as("hung", "stopped"):
-            # At home every check starts afresh, and after a hang so does the next one.
-            repeat = self.has_sound and not self._hangs[owner(check.subject)]
-            return self._run(check, sound, new_worker=True) if repeat else first
-        shrink = self._wants_shrinking(check, sound)
-        reimported = self._run(check, sound, new_worker=True, reimport=True, shrink=shrink)
-        if reimported.failed_as(*RAN_TO_THE_END):
-            return reimported
-        imported_once = self._run(check, sound, new_worker=True)
-        if reimported.failure or not imported_once.failure:
-            return imported_once
-        if self._kept_state_was_charged(check, sound):
-            return reimported
-        return replace(
-            imported_once, failure=Failure(KEEPS_STATE, "leak", **imported_once.failure.details)
-        )
-
-    def _wants_shrinking(self, check: Check, sound: tuple[str, ...]) -> bool:
-        """Shrinking is slow, so only the failure that a student will read first gets it."""
-        others = self.verdicts.values()
-        return not sound and not any(v.failure and v.check.part == check.part for v in others)
-
-    def _kept_state_was_charged(self, check: Check, sound: tuple[str, ...]) -> bool:
-        """On an earlier check of the same code, even one that `pytest -k` has left out."""
-        owners, order = self._owners(check).difference(sound), self.manifest.in_grading_order()
-        return any(
-            self.verdict(other).failed_as("leak")
-            for other in order[: order.index(check)]
-            if other.points and owner(other.subject) in owners
-        )
-
-    def options(self, sound: tuple[str, ...]) -> RunOptions:
-        return RunOptions(sound, self.slow_lines[bool(sound)].needed)
+    def _state_was_kept(self, failed: Verdict, sound: tuple[str, ...]) -> Verdict:
+        assert failed.failure
+        if not failed.failed_as(*RAN_TO_THE_END) or failed.failure.calls == 1:
+            return failed
+        afresh = self._run(failed.check, sound, new_worker=True, reimport=True)
+        if not afresh.failure:
+            return replace(failed, failure=Failure(KEEPS_STATE, "leak", **failed.failure.details))
+        # Importing before each call is slow, so a time-out there shows nothing.
+        return afresh if afresh.failed_as(*RAN_TO_THE_END) else failed
 
     def _run(self, check: Check, sound: tuple[str, ...], **changes: Any) -> Verdict:
-        hangs = sum(self._hangs[name] for name in self._owners(check) if name not in sound)
+        subject = self.runs.manifest.subjects[check.subject]
+        hangs = self._hangs({check.function, *map(owner, subject.uses)}.difference(sound))
         share = SHARE_AFTER_HANGS[min(hangs, len(SHARE_AFTER_HANGS) - 1)]
-        verdict = self.runs.check(check, self.options(sound)._replace(time_share=share, **changes))
+        options = self.options(check, sound)._replace(time_share=share, **changes)
+        verdict = self.runs.check(check, options)
         if verdict.failure and verdict.failed_as("hung") and hangs:
             verdict.failure.details["Note"] = "Code that has timed out before gets a shorter limit."
         return verdict
 
-    def _owners(self, check: Check) -> set[str]:
-        return set(map(owner, [check.subject, *self.manifest.subjects[check.subject].uses]))
+    def options(self, check: Check, sound: tuple[str, ...]) -> RunOptions:
+        """Another part's file is left out if merely importing it has ended a worker."""
+        fatal = {
+            verdict.check.part
+            for verdict in self._verdicts.values()
+            if verdict.failure and verdict.failed_as("hung", "stopped")
+            if verdict.failure.importing == f"{verdict.check.part}.py"
+        }
+        return RunOptions(sound, left_out=tuple(sorted(fatal - {check.part})))
+
+    def _hangs(self, functions: set[str]) -> int:
+        verdicts = self._verdicts.values()
+        return sum(v.failed_as("hung") and v.check.function in functions for v in verdicts)
 
 
-def _passes_with(check: Check, sound: tuple[str, ...]) -> Verdict:
-    note = (
-        f"Marked with a sound {listed(sound)} in place of yours, so that an earlier mistake is "
-        "charged only once."
-    )
-    return Verdict(check, note=note)
+def _safe_to_show(with_sound: Verdict, own: Verdict | None, wrong: tuple[str, ...]) -> Verdict:
+    """Student code can read a sound version, so all that may come from that run is its kind."""
+    assert with_sound.failure
+    check, kind = with_sound.check, with_sound.failure.kind
+    if kind == "fault":  # its words are fixed, and only staff see its traceback
+        return Verdict(check, with_sound.failure, traceback=with_sound.traceback)
+    note = f"This check fails with your own {listed(wrong)}, and also with a sound one."
+    if own and own.failure and own.failure.kind == kind:
+        place = own.failure.place
+        if place and place.function not in wrong and kind != "wrong":
+            return own  # it went wrong at a line outside the earlier functions
+        if not place:
+            return replace(own, note=f"{note} The run above used yours.")
+    advice = f"To see more, get your own {listed(wrong)} working first."
+    headline = f"{ENDINGS.get(kind, '')} {note}".strip()
+    return Verdict(check, Failure(headline, kind, Note=advice))

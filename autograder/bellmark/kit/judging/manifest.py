@@ -6,9 +6,12 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 SHIPPED_SEED = "shipped"  # what the student's own runs use; the grading seed is never shipped
+VISIBILITIES = ["visible", "after_due_date", "after_published", "hidden"]  # in the order they show
+FINAL = "final"  # after all of those
+Hints: TypeAlias = Literal["full", "where", "none"]  # how much a student is told of a mistake
 
 
 @dataclass(frozen=True)
@@ -26,13 +29,19 @@ class Check:
     seconds: float | None = None  # its own limit, in place of the assignment's
     shared: bool = False  # it comes ready-made from `checks.shared`
     waived: bool = False  # everyone gets its points
+    is_property: bool = False  # Hypothesis gives it examples
 
     @property
     def id(self) -> str:
         """Unique, and part of the seed: a check whose id changes draws other inputs."""
         return f"{self.part}.{self.name}" + ".hidden" * self.twin
 
-    def function(self) -> Callable[..., None]:
+    @property
+    def function(self) -> str:
+        """The student's function or class."""
+        return owner(self.subject)
+
+    def body(self) -> Callable[..., None]:
         from bellmark.kit.checking.properties import import_checks  # late: it loads Hypothesis
 
         module = f"checks.{self.part}.test_{'hidden' if self.hidden else 'public'}"
@@ -77,15 +86,17 @@ class Manifest:
     checks: list[Check]
     written: list[Written]
     libraries: list[str] = field(default_factory=list)  # importable in grading
-    headings: dict[str, list[str]] = field(default_factory=dict)  # of each part's handout
-    classes: list[str] = field(default_factory=list)  # of the solution
+    hints: Hints = "full"
+    # They have no rows, and run only to find out whether earlier homework caused a failure.
+    earlier_hidden: list[Check] = field(default_factory=list)
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
         data = read_json(folder / "manifest.json")
         data["parts"] = [PartSummary(**part) for part in data["parts"]]
         data["subjects"] = {name: Subject(**s) for name, s in data["subjects"].items()}
-        data["checks"] = [Check(**check) for check in data["checks"]]
+        for key in "checks", "earlier_hidden":
+            data[key] = [Check(**check) for check in data[key]]
         data["written"] = [Written(**question) for question in data["written"]]
         return cls(**data)
 
@@ -95,11 +106,6 @@ class Manifest:
     @cached_property
     def modules(self) -> dict[str, str]:
         return {owner(name): subject.part for name, subject in self.subjects.items()}
-
-    def in_grading_order(self) -> list[Check]:
-        """Visible checks go first, so that not even the time left tells of the others."""
-        order = ["visible", "after_due_date", "after_published", "hidden"]
-        return sorted(self.checks, key=lambda check: order.index(check.visibility))
 
     def is_earlier(self, part: str) -> bool:
         """From earlier homework, so its checks are here only to say whether it works."""

@@ -1,26 +1,23 @@
 """Running one check, or one subject's probes, in a worker. What a run means is for the judge."""
 
 import traceback
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from bellmark.kit.checking.failure import Failure
-from bellmark.kit.checking.hints import Hint, Probe, probes_in, recognise, tags_of, yields_hints
 from bellmark.kit.checking.properties import run_check
 from bellmark.kit.checking.student import Student
-from bellmark.kit.checking.values import storable
-from bellmark.kit.judging.manifest import SHIPPED_SEED, Check, Manifest
-from bellmark.kit.judging.verdict import Mistake, Verdict
+from bellmark.kit.judging.manifest import SHIPPED_SEED, Check, Manifest, owner
+from bellmark.kit.judging.probes import probes_in, tags_of
+from bellmark.kit.judging.trace import first_wrong, read_trace, what_it_did
+from bellmark.kit.judging.verdict import Verdict
 from bellmark.kit.worker.execute import Request, Send
 from bellmark.kit.worker.importer import Setup
 
-STATEMENT_SECONDS = 0.25  # for one top-level statement of the student's
-NEEDED_LINE_SHARE = 0.7  # of the assignment's time for a check, for one such that is needed
-PROBE_SHARE = 0.6  # of that time too, for all of a subject's probes
+PROBE_SHARE = 0.6  # of the assignment's time for a check, for all of a subject's probes
 FAULT = "This check broke. That is a fault in the grader, not in your code: tell the course staff."
 
 
@@ -37,11 +34,14 @@ class Interrupted(BaseException):
 
 
 class RunOptions(NamedTuple):
+    """Only the course's own names and the judge's counts: nothing that a worker has said."""
+
     sound: tuple[str, ...] = ()  # the functions and classes that stand in for the student's
-    slow_lines: tuple[str, ...] = ()  # top-level lines that get to finish. "*" means all.
+    left_out: tuple[str, ...] = ()  # the parts whose files are not run at all
     new_worker: bool = False
     reimport: bool = False  # before each call
     shrink: bool = False
+    traced_call: int = 0  # counted from 1
     time_share: float = 1
 
 
@@ -52,148 +52,122 @@ class Runs:
     manifest: Manifest
     open_worker: Callable[[], AbstractContextManager[Worker]]
     answers: dict[str, dict[str, Any]]  # by seed and check: expected values, and examples
-    probe_data: dict[str, Any]  # by subject, what probes that return data gave at release
     sound: dict[str, str]  # the code of each earlier function
     grading_seed: str | None = None
     at_home: bool = False
     shipped_too: bool = True  # public checks run first on the inputs that students have
-    probe_seed: str = "probe"
     recording: bool = False  # the code is the reference, and fills in `answers`
     probe_errors: dict[str, str] = field(default_factory=dict)
     _worker: Worker | None = None
     _holds: tuple[str, ...] = ()  # the sound versions that the worker has seen
-    _was_stopped: bool = False  # the worker, even if a check or a probe caught that failure
     _stack: ExitStack = field(default_factory=ExitStack)
 
     def close(self) -> None:
         """End the worker, and with it all that the student's code has learned."""
-        self._worker, self._was_stopped = None, False
+        self._worker = None
         self._stack.close()
+
+    def earlier(self, subject: str) -> tuple[str, ...]:
+        """The functions and classes that the subject may call, and that have a sound version."""
+        names = dict.fromkeys(map(owner, self.manifest.subjects[subject].uses))
+        return tuple(name for name in names if name != owner(subject) and name in self.sound)
 
     def check(self, check: Check, options: RunOptions) -> Verdict:
         seeds = [SHIPPED_SEED] if self.shipped_too and not check.hidden else []
         seeds += [self.grading_seed] if self.grading_seed else []
-        worker, verdict = self._worker_for(options), Verdict(check)
+        verdict = Verdict(check, had_new_worker=self._start_worker(options))
         for seed in seeds:
             # For each seed, since at home there is only one, and that gets the whole time.
-            worker.allow((check.seconds or self.manifest.seconds) * options.time_share)
-            student = self._student(worker, f"{seed}/{check.id}", options)
+            self._allow((check.seconds or self.manifest.seconds) * options.time_share, options)
+            student = self._student(f"{seed}/{check.id}", options)
             student.answers = self.answers.get(seed, {}).get(check.id, {})
             try:
-                run_check(check.function(), student, shrink=options.shrink)
+                run_check(check.body(), student, shrink=options.shrink)
                 if student.called and student.called.issubset(options.sound):
                     raise Failure("The check called none of the student's own code.")
             except Failure as failure:
                 verdict.failure, verdict.only_on_other_inputs = failure, seed != seeds[0]
             except Exception as error:
                 verdict.failure, verdict.traceback = Failure(FAULT, "fault"), _trace(error)
-            # Only the last run counts, and only if it passed.
             verdict.scores = {} if verdict.failure else student.scores
             verdict.note = "" if verdict.failure else student.note
             verdict.skipped, verdict.printed = student.skipped, student.printed
+            verdict.trace = read_trace(student.trace)
             if self.recording and student.answers:
                 self.answers.setdefault(seed, {})[check.id] = student.answers
             if verdict.failure or not student.drew_inputs:
                 break
+        if verdict.failure and (wrong := first_wrong(verdict.trace, verdict.failure)):
+            verdict.wrong_line = verdict.trace[wrong[0]].place
+            verdict.wrong_line_did = what_it_did(verdict.trace, *wrong)
         # Messages that students see may follow, so the worker must forget a hidden check's inputs.
         must_forget = check.hidden and check.visibility == "visible"
         if must_forget or verdict.failed_as("hung", "stopped", "fault"):
             self.close()
         return verdict
 
-    def probe(self, subject: str, options: RunOptions) -> list[Mistake]:
-        """The mistakes that the subject's probes find, in the probes' order."""
-        found: list[tuple[Hint, Iterable[str]]] = []
-        for probe, student in self._probes(subject, options, yielding=True):
-            with self._until_it_fails(probe):
-                for hint in probe(student):
-                    found.append((hint, tags_of(probe)))
-        if subject in self.probe_data:
-            hints = recognise(self.outcomes(subject, options), self.probe_data[subject])
-            found += [(hint, ()) for hint in hints]
-        return [self._mistake(subject, hint, tags) for hint, tags in found]
-
-    def outcomes(self, subject: str, options: RunOptions) -> list[Any]:
-        """What each of the subject's probes that return data gave, or None."""
-        outcomes = dict.fromkeys(self.probes_of(subject, yielding=False))
-        for probe, student in self._probes(subject, options, yielding=False):
-            with self._until_it_fails(probe):
-                outcomes[probe] = storable(probe(student))
-        return list(outcomes.values())
-
-    def probes_of(self, subject: str, *, yielding: bool) -> list[Probe]:
+    def probe(self, subject: str, options: RunOptions) -> list[tuple[str, list[str]]]:
+        """The id of each mistake that the subject's probes find, with the rules of its probe."""
         probes = probes_in(self.manifest.subjects[subject].part)
-        return [p for p in probes if subject in tags_of(p) and yields_hints(p) == yielding]
+        options, found = options._replace(new_worker=True, reimport=True), []
+        for k, probe in enumerate(p for p in probes if subject in tags_of(p)):
+            if k == 0:
+                self._start_worker(options)
+                self._allow(self.manifest.seconds * PROBE_SHARE, options)
+            student = self._student(f"{self.grading_seed}/{probe.__name__}", options)
+            student.probing = True
+            rules = [tag for tag in tags_of(probe) if tag not in self.manifest.subjects]
+            try:
+                for id in probe(student) or ():
+                    found += [(id, rules)] * isinstance(id, str)
+            except Failure as failure:
+                self.probe_errors[probe.__name__] = failure.headline
+            except Exception as error:  # it met a result that it could not even read
+                self.probe_errors[probe.__name__] = _trace(error)
+            if self._worker is None:  # the code hung or crashed
+                break
+        self.close()
+        return found
 
-    def _probes(
-        self, subject: str, options: RunOptions, *, yielding: bool
-    ) -> Iterator[tuple[Probe, Student]]:
-        probes = self.probes_of(subject, yielding=yielding)
-        options = RunOptions(options.sound, options.slow_lines, new_worker=True, reimport=True)
-        if probes:
-            worker = self._worker_for(options)
-            worker.allow(self.manifest.seconds * PROBE_SHARE)
-        for probe in probes:
-            if self._worker:  # else the code hung or crashed in an earlier probe
-                student = self._student(worker, f"{self.probe_seed}/{probe.__name__}", options)
-                student.probing = yielding
-                yield probe, student
-
-    @contextmanager
-    def _until_it_fails(self, probe: Probe) -> Iterator[None]:
-        try:
-            yield
-        except Failure as failure:
-            self.probe_errors[probe.__name__] = failure.headline
-            if failure.kind in ("hung", "stopped"):
-                self.close()
-        except Exception as error:  # it met a result that it could not even read
-            self.probe_errors[probe.__name__] = _trace(error)
-
-    def _mistake(self, subject: str, hint: Hint, tags: Iterable[str]) -> Mistake:
-        part, headings = self.manifest.subjects[subject].part, self.manifest.headings
-        found_in = next((p for p in (part, *headings) if hint.see in headings.get(p, ())), None)
-        handout = "the handout" + f" for {found_in}.py" * (found_in != part)
-        see = f'See "{hint.see}" in {handout}.' if found_in else ""
-        rules = [tag for tag in tags if tag not in self.manifest.subjects]
-        return Mistake(f"{part}/{hint.id}", hint.says, see, rules)
-
-    def _worker_for(self, options: RunOptions) -> Worker:
+    def _start_worker(self, options: RunOptions) -> bool:
+        """Whether a new one was needed."""
         # A worker that has seen a sound version must never serve a run whose details are shown.
-        if options.new_worker or options.sound != self._holds or self._was_stopped:
+        if options.new_worker or options.sound != self._holds:
             self.close()
-        if self._worker is None:
-            self._worker, self._holds = self._stack.enter_context(self.open_worker()), options.sound
-        return self._worker
+        if self._worker:
+            return False
+        self._worker, self._holds = self._stack.enter_context(self.open_worker()), options.sound
+        return True
 
-    def _send(self, worker: Worker, request: Request, answer: Send) -> Any:
+    def _allow(self, seconds: float, options: RunOptions) -> None:
+        self._start_worker(options._replace(new_worker=False))  # a check may outlive its worker
+        assert self._worker
+        self._worker.allow(seconds)
+
+    def _send(self, request: Request, answer: Send) -> Any:
+        if self._worker is None:  # a check or a probe caught the failure that ended it
+            raise Failure("Your code had to be stopped during this check.", "stopped")
         try:
-            return worker.run(request, answer)
+            return self._worker.run(request, answer)
         except Failure:
-            self._was_stopped = True
+            self.close()
             raise
 
-    def _student(self, worker: Worker, seed: str, options: RunOptions) -> Student:
+    def _student(self, seed: str, options: RunOptions) -> Student:
         manifest, modules = self.manifest, self.manifest.modules
         sound: dict[str, dict[str, str]] = {}
         for name in options.sound:
             sound.setdefault(modules[name], {})[name] = self.sound[name]
-        setup = Setup(
-            manifest.support,
-            manifest.libraries,
-            sound,
-            manifest.seconds,
-            self.at_home,
-            (),
-            [*modules],
-        )
+        shared = manifest.support, manifest.libraries, sound, manifest.seconds, self.at_home
+        setup = Setup(*shared, options.left_out, graded=list(modules))
         return Student(
-            partial(self._send, worker),
+            self._send,
             modules,
             setup,
             seed,
             recording=self.recording,
             reimport=options.reimport,
+            traced_call=options.traced_call,
         )
 
 

@@ -2,49 +2,63 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from bellmark.kit.checking.failure import Failure, labelled
-from bellmark.kit.judging.manifest import Check
+from bellmark.kit.checking.failure import Failure, Place, labelled
+from bellmark.kit.judging.manifest import Check, Hints
 
 NO_POINTS = "This check carries no points."
-MOST_HINTS = 3  # on one failure. The list of mistakes has them all.
+MOST_HINTS = 3  # on one failure. The list of deductions has them all.
 
 
 @dataclass(frozen=True)
-class Mistake:
-    """What a probe found in the student's code."""
+class Named:
+    """A mistake that was found in one of the student's functions."""
 
-    id: str  # part/hint
+    id: str
     says: str
     see: str  # where to read more, as a sentence, or nothing
-    rules: list[str]  # the probe's
+    price: float | None  # with none, it costs the checks that it accounts for
+    place: Place | None
+    accounts_for: frozenset[str]  # the ids of the failed checks that it is known to fail
 
 
 @dataclass
 class Verdict:
     check: Check
     failure: Failure | None = None
+    # From the run:
     only_on_other_inputs: bool = False  # it passed on those that students have
-    scores: dict[str, float] = field(default_factory=dict)
+    had_new_worker: bool = False
+    scores: dict[str, float] = field(default_factory=dict)  # for the leaderboard
     note: str = ""
     skipped: dict[str, str] = field(default_factory=dict)  # top-level statements, and why
     printed: list[str] = field(default_factory=list)  # at home
+    trace: list[Any] = field(default_factory=list)  # the lines of a traced call
     traceback: str = ""  # for staff, when the check itself broke
-    mistakes: list[Mistake] = field(default_factory=list)
-    waiting_on: list[str] = field(default_factory=list)  # at home: earlier functions that fail
-
-    @property
-    def score(self) -> float:
-        return 0 if self.failure else self.check.points
+    # From the judge:
+    wrong_earlier: tuple[str, ...] = ()  # for a failure, the earlier functions that fail too
+    waiting: bool = False  # at home: it calls one of those, so only grading can judge it
+    # From the diagnosis:
+    mistakes: list[Named] = field(default_factory=list)  # all that were found in its function
+    wrong_line: Place | None = None  # where the first wrong value came from
+    wrong_line_did: str = ""
 
     def failed_as(self, *kinds: str) -> bool:
         return self.failure is not None and self.failure.kind in kinds
 
-    def heading(self) -> str:
-        points = f"{self.score:>4g} / {self.check.points:<4g}"
-        return f"{self.check.number:<5} {points} {self.check.title}"
+    @property
+    def is_students_failure(self) -> bool:
+        return self.failure is not None and self.failure.kind != "fault"
 
-    def explanation(self) -> str:
+    @property
+    def likely(self) -> list[Named]:
+        return [mistake for mistake in self.mistakes if self.check.id in mistake.accounts_for]
+
+    def heading(self) -> str:
+        return f"{self.check.number}  {self.check.title}"
+
+    def explanation(self, hints: Hints = "full") -> str:
         """The same text on the student's machine and on Gradescope."""
         if self.failure is None:
             return self.note
@@ -53,16 +67,22 @@ class Verdict:
             lines.append(NO_POINTS)
         if self.failure.kind == "not started":
             return "\n".join([*lines, *labelled("Builds on", self.note, 3)])
-        for mistake in self.mistakes[:MOST_HINTS]:
-            lines += labelled("Likely", f"{mistake.says} {mistake.see}", 3)
+        if self.wrong_line and hints != "none":
+            lines += labelled("Line", f"{self.wrong_line.link} {self.wrong_line_did}", 4)
+        for mistake in self.likely[:MOST_HINTS] if hints != "none" else ():
+            link = mistake.place.link if mistake.place else ""
+            if hints == "full":
+                lines += labelled("Likely", f"{link} {mistake.says} {mistake.see}".strip(), 3)
+            else:
+                lines += labelled("Look at", link, 1)
         lines += labelled("Builds on", self.note, 3)
-        rerun = f"pytest checks/{self.check.part}"
+        rerun = f"pytest -k {self.check.number}"
         if self.check.hidden:
-            rerun += "   (the public checks: this one is hidden)" * bool(self.check.points)
-        else:
-            rerun += f"/test_public.py::{self.check.name}"
-        if self.only_on_other_inputs:
+            rerun = f"pytest checks/{self.check.part}   (the public checks: this one is hidden)"
+        elif self.only_on_other_inputs:
             rerun += "\nYour copy of this check has other inputs, so try the one above by hand."
+        elif self.wrong_line and hints != "none":
+            rerun += f"\nTo see it line by line: python -m rl_lab trace {self.check.number}"
         return "\n".join([*lines, "", *labelled("Rerun", rerun, 2)])
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from bellmark.kit.checking.failure import Failure, while_importing
+from bellmark.kit.checking.failure import Failure, Place, while_importing
 from bellmark.kit.worker import refusals
 
 NOT_THE_STUDENTS = {"bellmark", "checks", "conftest.py", "site-packages"}
@@ -78,24 +78,28 @@ def error_failure(description: Any, call: str) -> Failure:
             pass
         case _:
             return garbled()
-    if kind == "NotImplementedError" and file:
-        headline = f"not started: {text or function} in {file}"
-        if file.startswith("earlier/"):
-            headline += f". Copy your own {file.removeprefix('earlier/')} into this folder."
-        return Failure(headline, "not started")
-    details = {}
-    if file:
-        inside = f", in {function}" if function not in ("", "<module>") else ""
-        details = {"Where": f"{file}, line {line}{inside}", "Code": code}
-    if function != "<module>" and (function or not file):
+    function = "" if function == "<module>" else function
+    details = {"Code": code} if file else {}
+    if function or not file:
         details |= while_importing(imported) or {"Call": call}
-    if kind == "OutOfTime":
-        return Failure(text, "hung", **details)
     # From Python 3.14, a debugger that has no keyboard raises SystemExit.
     advice = ADVICE.get("BdbQuit" if kind == "SystemExit" and "set_trace" in code else kind)
     if advice and text not in (refusals.PROCESS, refusals.NETWORK, refusals.PATHS):
         details["Note"] = advice
-    return Failure(f"Your code raised {kind}: {text}".rstrip(": "), "raised", **details)
+    if kind == "NotImplementedError" and file:
+        headline = f"not started: {text or function} in {file}"
+        if file.startswith("earlier/"):
+            headline += f". Copy your own {file.removeprefix('earlier/')} into this folder."
+        failure = Failure(headline, "not started")
+        failure.unwritten = text or function
+    elif kind == "OutOfTime":
+        failure = Failure(text, "hung", **details)
+    else:
+        failure = Failure(f"Your code raised {kind}: {text}".rstrip(": "), "raised", **details)
+    if file and line.isascii() and line.isdecimal() and len(line) < 9:
+        failure.place = Place(file, int(line), function)
+    failure.importing = imported or ("" if function else file)
+    return failure
 
 
 def garbled() -> Failure:

@@ -7,7 +7,7 @@ import importlib
 import pickle
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,8 +15,9 @@ import numpy as np
 
 from bellmark.kit.checking.values import plain, same
 from bellmark.kit.worker import draws, refusals
-from bellmark.kit.worker.errors import describe_error, first_cause
+from bellmark.kit.worker.errors import describe_error, first_cause, students_file
 from bellmark.kit.worker.importer import Importer, Setup
+from bellmark.kit.worker.tracing import tracing
 
 Send = Callable[[Any], Any]  # takes a message to the check, and brings back its answer
 MOST_QUEUED_BYTES = 2**18
@@ -46,9 +47,6 @@ class Call(NamedTuple):
         return self._replace(repeats=repeats)
 
 
-Step = Call  # the name that courses made with version 0.1 import
-
-
 class StandIn(NamedTuple):
     """An argument that stays with the check. `build(ask)` makes what the student's code gets."""
 
@@ -63,6 +61,7 @@ class Request(NamedTuple):
     setup: Setup | None  # if given, the student's files are imported afresh
     seed: int | None  # if given, for the global generators
     watch_draws: bool
+    trace: bool = False
 
 
 class _Dismissed(BaseException):
@@ -187,14 +186,18 @@ def _make_calls(request: Request, importer: Importer, outbox: _Outbox, reply: An
     if request.seed is not None:
         draws.seed_all(request.seed)
     before = {}
-    if request.watch_draws:  # what top-level code draws does not count, so that runs first
+    if request.watch_draws or request.trace:  # top-level code is not watched, so it runs first
         for module in filter(None, (call.module for call in request.calls)):
             importlib.import_module(module)
+    if request.watch_draws:
         before = draws.states(importer.modules.values())
     objects: dict[str, Any] = {}
+    whose = partial(students_file, folder=importer.folder, support=importer.setup.support)
+    lines = reply.setdefault("trace", []) if request.trace else []
     try:
-        for call in request.calls:
-            reply["results"].append(perform(call, objects, build))
+        with tracing(whose, request.arrays, lines) if request.trace else nullcontext():
+            for call in request.calls:
+                reply["results"].append(perform(call, objects, build))
     finally:
         if before:
             after = draws.states(importer.modules.values())

@@ -1,18 +1,16 @@
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 
-from bellmark.checks import Hint
-
 
 @tags("scale", "sign")
 def sign(student):
     if student.call("scale", -2, 1) > 0:
-        yield Hint("drops-sign", "You drop the sign.", "Scaling")
+        yield "drops-sign"
 
 
 @tags("scale", "factor")
 def factor(student):
     if student.call("scale", 2, 3) == student.call("scale", 2, 5):
-        yield Hint("no-factor", "You ignore the factor.", "Scaling")
+        yield "no-factor"
 
 
 @number(1)

@@ -1,18 +1,18 @@
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 
-from bellmark.checks import Hint, do, new
+from bellmark.checks import do, new
 
 
 @tags("total", "empty")
 def empty(student):
     if student.call("total", [], 1) == 0:
-        yield Hint("zero-for-nothing", "You give 0 for an empty list.", "Later")
+        yield "zero-for-nothing"
 
 
 @tags("total", "items")
 def first_item(student):
     if student.call("total", [1, 5], 1) == student.call("total", [2, 5], 1):
-        yield Hint("skips-first", "You skip the first item.", "Later")
+        yield "skips-first"
 
 
 @number(1)

@@ -1,0 +1,105 @@
+"""Finding a mistake's line by reading the student's code. None of it runs here."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from bellmark.kit.checking.failure import Place
+
+FIRST = "first: "  # before a pattern that may match several statements
+LONGEST = 300  # characters of a statement that a pattern sees, so that none is slow
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+
+Definition = tuple[str, ast.stmt]  # a file, and a top-level statement of it
+
+
+class Code:
+    """A submission. `modules` gives the module of each function and class that has a stub."""
+
+    def __init__(self, files: Mapping[str, bytes], modules: Mapping[str, str]) -> None:
+        self._files, self._modules = files, modules
+        self._definitions: dict[str, dict[str, ast.stmt]] = {}  # by name and file. The last counts.
+        for file in (name for name in files if name.endswith(".py")):
+            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+                for node in ast.parse(files[file]).body:
+                    for named in getattr(node, "targets", [getattr(node, "target", node)]):
+                        if name := getattr(named, "name", getattr(named, "id", "")):
+                            self._definitions.setdefault(name, {})[file] = node
+
+    def has(self, place: Place | None) -> bool:
+        lines = self._files.get(place.file, b"").splitlines() if place else []
+        return place is not None and 1 <= place.line <= len(lines)
+
+    def find(self, function: str, patterns: list[str]) -> Place | None:
+        """The statement, in the function or its helpers, that is the only match of a pattern."""
+        statements: list[tuple[Place, str]] = []
+        with suppress(RecursionError):
+            for file, node in self._reached_from(function):
+                statements += _statements(file, node, "")
+        for pattern in patterns:
+            found = [p for p, text in statements if re.search(pattern.removeprefix(FIRST), text)]
+            if len(found) == 1 or (found and pattern.startswith(FIRST)):
+                return found[0]
+        return None
+
+    def helper_without_return(self, function: str) -> Place | None:
+        """A helper that can only give None, although the code computes with its result."""
+        reached = self._reached_from(function)
+        nodes = [inner for _, node in reached for inner in ast.walk(node)]
+        # `return helper()` and `x = helper()` may be harmless, unless x is used afterwards.
+        read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+        used = {
+            child.func.id
+            for node in nodes
+            if isinstance(node, (ast.BinOp, ast.Compare, ast.Subscript, ast.AugAssign, ast.Call))
+            or (isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in read)
+            for child in ast.iter_child_nodes(node)
+            if isinstance(child, ast.Call) and isinstance(child.func, ast.Name)
+        }
+        for file, node in reached[1:]:
+            if isinstance(node, FUNCTIONS) and node.name in used and not _gives_a_value(node):
+                return Place(file, node.lineno, node.name)
+        return None
+
+    def _reached_from(self, function: str) -> list[Definition]:
+        """Its own definition, then those of the helpers and globals that it mentions."""
+        own_file = f"{self._modules[function]}.py"
+        own = self._definitions.get(function, {}).get(own_file)
+        reached: list[Definition] = [(own_file, own)] if own else []
+        seen = set(self._modules)
+        for file, node in reached:  # it grows meanwhile
+            nodes = list(ast.walk(node))
+            local = {n.arg for n in nodes if isinstance(n, ast.arg)}
+            local |= {n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store}
+            for name in (getattr(inner, "id", getattr(inner, "attr", "")) for inner in nodes):
+                if name not in seen and name not in local and name in self._definitions:
+                    seen.add(name)
+                    found = self._definitions[name]
+                    if file in found:
+                        reached.append((file, found[file]))
+                    else:  # imported, which a global of the same name seldom is
+                        reached += [(f, n) for f, n in found.items() if hasattr(n, "name")][:1]
+        return reached
+
+
+def _statements(file: str, node: ast.stmt, function: str) -> Iterator[tuple[Place, str]]:
+    """Each as "function: statement", in Python's own spelling. Of a block, only its first line."""
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+        return  # a docstring
+    function = node.name if isinstance(node, FUNCTIONS) else function
+    if not isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+        text = ast.unparse(node).partition("\n")[0][:LONGEST]
+        yield Place(file, node.lineno, function), f"{function}: {text}"
+    for child in ast.iter_child_nodes(node):
+        for inner in child.body if isinstance(child, ast.ExceptHandler) else [child]:
+            if isinstance(inner, ast.stmt):
+                yield from _statements(file, inner, function)
+
+
+def _gives_a_value(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    return bool(function.decorator_list) or any(
+        isinstance(node, (ast.Yield, ast.YieldFrom, ast.Raise))
+        or (isinstance(node, ast.Return) and node.value)
+        for node in ast.walk(function)
+    )
