@@ -34,6 +34,7 @@ def moodle_grades(path, words=("Identifier", "Grade", "Last modified (grade)"), 
     """By participant number."""
     header, rows = _rows(path)
     identifier, grade, _ = map(header.index, words)
+    rows = [row for row in rows if row[identifier][-1].isdecimal()]
     given = {int(row[identifier].split()[-1]): row[grade].replace(",", ".") for row in rows}
     return {who: float(cell) for who, cell in given.items() if cell and float(cell) <= most}
 

@@ -122,6 +122,12 @@ def test_a_comment_on_a_mark_reaches_the_page(desk, export, heading):
     assert adjusted(desk, export, (desk.out / "grades.csv").read_bytes()) == rows
 
 
+def test_a_title_with_brackets_is_a_heading(desk, export):
+    desk.assign(written=[Written("q1", "Why TD(0) converges", 10, [])])
+    content = "id,Why TD(0) converges (10 pts),Why TD(0) converges comment\n8,7,Good"
+    assert scores(adjusted(desk, export, content))["8"] == "107"
+
+
 def test_a_comment_must_say_which_of_several_questions_it_is_on(desk, export):
     desk.assign(written=[QUESTION, Written("q2", "Another", 5, [])])
     for heading in ("comments", "reason"):
@@ -280,6 +286,7 @@ def test_a_formula_that_failed_is_not_an_empty_cell(desk, export):
         ("id,q1\n8,80%", "plain number"),
         ('id,q1,q1 comment\n8,1,"Good\n9,2,Fine', "Row 2 .* Check its quotes"),
         ("last name,first name,q1\nSum,Student,1", "matches nobody"),
+        ("id,q1,Grader comments\n8,1,Good", "If it is 'comment q1'"),
         ("id,points\n8,1", "no row of headings"),
         ("name,q1\nÉtudiante A,1".encode("cp1252"), "CSV UTF-8"),
         (b"PK\x03\x04 cut off", "cannot be read as a workbook"),

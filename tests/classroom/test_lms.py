@@ -119,6 +119,7 @@ def test_moodle_in_another_language_with_extra_credit(desk, capsys):
 def test_a_moodle_group_s_number_is_not_a_student_s(desk):
     worksheet = (
         "Identifier,Full name,Group,Grade,Maximum Grade,Last modified (grade)\n"
+        "Total,,,,100.00,\n"
         "Participant 7,Student A,Team 2,,100.00,-\n"
         "Participant 8,Student B,Team 1,,100.00,-\nParticipant 9,Student C,Team 1,,100.00,-\n"
     )

@@ -77,7 +77,7 @@ def _table(path: Path, manifest: Manifest) -> Table:
     known = headings.spellings(manifest)
 
     def is_header(row: list[str]) -> bool:
-        found = {headings.column_of(cell, known) for cell in row} - {""}
+        found = {headings.read_heading(cell, known)[0] for cell in row} - {""}
         return bool(found & WHO.keys() and found - WHO.keys())
 
     tables = read_tables(path, is_header)

@@ -27,8 +27,8 @@ WHAT = {
 UNITS = {"days": "d|days?", "hours": "h|hrs?|hours?", "minutes": "mins?|minutes?"}
 _COMMENTS = ["comment", "comments", "feedback"]
 _POINTS = r"(?:pts?|points?|marks?|score)"
-# What follows a column's name and may change its meaning, as in "Q1 (out of 5)" and "Q1 %".
-_REMARK = re.compile(r"[(\[%].*|(?:/|out of) ?\d.*")
+# The start of what follows a name and may change its meaning, as in "Q1 (out of 5)" and "Q1 %".
+_REMARK = re.compile(r"[(\[%]|(?:/|out of) ?\d| points grade <|$")
 
 
 def spellings(manifest: Manifest) -> dict[str, str]:
@@ -48,12 +48,13 @@ def spellings(manifest: Manifest) -> dict[str, str]:
     return {_bare(text): key for key, texts in known.items() for text in texts}
 
 
-def column_of(heading: str, known: dict[str, str]) -> str:
-    """Empty if it is none of ours."""
-    heading = re.sub(r"^\d+(\.\d+)*: ", "", plain(heading))  # Gradescope numbers its questions
-    whole = known.get(squeezed(heading), "")
-    is_comment = whole.startswith("comment ")  # "Q1 (comment)" is not q1
-    return whole if is_comment else known.get(_bare(heading), "")
+def read_heading(heading: str, known: dict[str, str]) -> tuple[str, str]:
+    """Its column, or "" if it is none of ours, and the remark after the column's name."""
+    text = re.sub(r"^\d+(\.\d+)*: ", "", plain(heading).casefold())  # Gradescope's numbering
+    for remark in reversed(list(_REMARK.finditer(text))):  # a title may hold brackets too
+        if key := known.get(_bare(text[: remark.start()])):
+            return key, text[remark.start() :]
+    return "", ""
 
 
 def find_columns(table: Table, manifest: Manifest) -> tuple[dict[str, list[int]], list[str]]:
@@ -63,7 +64,7 @@ def find_columns(table: Table, manifest: Manifest) -> tuple[dict[str, list[int]]
         header[index] = title if most is None else f"{title} ({points(most)} pts)"
     columns = defaultdict(list)
     for index, heading in enumerate(header):
-        columns[column_of(heading, known)].append(index)
+        columns[read_heading(heading, known)[0]].append(index)
     if len(late := columns.get("days late", [])) > 1:  # grades.csv has "late" beside "days_late"
         columns[""] += [index for index in late if squeezed(header[index]) == "late"]
         columns["days late"] = [index for index in late if index not in columns[""]] or late
@@ -75,20 +76,29 @@ def find_columns(table: Table, manifest: Manifest) -> tuple[dict[str, list[int]]
         if key == "days late":
             lateness_unit(header[first])
         elif key in ("correction", *most_points):
-            _require_points(header[first], most_points.get(key))
+            _require_points(
+                header[first], read_heading(header[first], known)[1], most_points.get(key)
+            )
     absent = {text: key for text, key in known.items() if key not in columns and key not in WHO}
+    _refuse_near_misses(unused, absent)
+    return dict(columns), unused
+
+
+def _refuse_near_misses(unused: list[str], absent: dict[str, str]) -> None:
+    """`absent` has the headings of the columns that are not there."""
+    comments = [key for key in absent.values() if key.startswith("comment ")]
+    alike = absent | {word: key for key in comments[:1] for word in _COMMENTS}
     for heading in unused:
-        words = [squeezed(word) for word in re.split(r"[\W_]+", heading)]
-        close = difflib.get_close_matches(_bare(heading), absent, n=1, cutoff=0.85)
-        close = [text for text in close if _digits(text) == _digits(_bare(heading))]
-        close += [word for word in words if word in absent and word not in (*_COMMENTS, "reason")]
-        if close or (_bare(heading) in _COMMENTS and len(manifest.written) > 1):
-            key = absent[close[0]] if close else f"comment {manifest.written[0].name}"
+        name = _bare(_REMARK.split(heading.casefold())[0])
+        close = difflib.get_close_matches(name, alike, n=1, cutoff=0.85)
+        close = [text for text in close if _digits(text) == _digits(name)]  # q10 is not q1
+        words = map(squeezed, re.split(r"[\W_]+", heading))
+        if close := close + [word for word in words if word in alike and word != "reason"]:
+            key = alike[close[0]]
             raise ValueError(
                 f"a column headed {heading!r}. If it is {key.removeprefix('mark ')!r}, call it "
                 "that. If not, give it a heading that is less alike."
             )
-    return dict(columns), unused
 
 
 def lateness_unit(heading: str) -> str:
@@ -103,8 +113,7 @@ def lateness_unit(heading: str) -> str:
     raise ValueError(f"a column headed {heading!r}. Give lateness in days, hours or minutes.")
 
 
-def _require_points(heading: str, most: float | None) -> None:
-    remark = "".join(_REMARK.findall(heading.casefold()))
+def _require_points(heading: str, remark: str, most: float | None) -> None:
     rest = re.sub(rf"{_POINTS}|out of|max(imum)?|\b0 ?[-\u2013]|[()\[\]/:+\-\s]", "", remark)
     if rest and not (
         re.fullmatch(r"\d+([.,]\d+)?", rest) and float(rest.replace(",", ".")) == most
@@ -114,9 +123,8 @@ def _require_points(heading: str, most: float | None) -> None:
 
 
 def _bare(heading: str) -> str:
-    """Equal for "q1", "Q1 (10 pts)", "Q1 /10" and "q1_points"."""
-    name = re.sub(r" points grade <.*", "", heading.casefold())  # as Brightspace writes it
-    return re.sub(rf"(?<=.){_POINTS}$", "", squeezed(_REMARK.sub("", name)))
+    """Equal for "q1", "Q 1" and "q1_points"."""
+    return re.sub(rf"(?<=.){_POINTS}$", "", squeezed(heading.replace("%", "percent")))
 
 
 def _digits(text: str) -> str:

@@ -108,6 +108,8 @@ class LmsGradebook:
         """Leaves out rows with no id, such as Canvas's "Points Possible"."""
         for number, row in self._table.rows.items():
             cells = dict(zip(self._headings, map(plain, row), strict=False))
+            if self._form is _WORKSHEET:  # "Participant 31"
+                cells["identifier"] = re.sub(r"\D", "", cells["identifier"])
             if any(cells.get(key) for key in [self._form.download_id, *SCHOOL_IDS, *_EMAILS]):
                 yield number, cells
 
@@ -124,7 +126,6 @@ class LmsGradebook:
         for number, cells in self._students():
             name = " ".join(filter(None, map(cells.get, _NAMES)))
             own_id = cells.get(self._form.download_id, "")
-            own_id = re.sub(r"^\D+", "", own_id) if self._form is _WORKSHEET else own_id
             email = next(filter(None, map(cells.get, _EMAILS)), "")
             school_ids = [cells[key].removeprefix("#") for key in SCHOOL_IDS if cells.get(key)]
             ids = [own_id] if same_lms else [*school_ids, email]
@@ -142,7 +143,7 @@ class LmsGradebook:
                 ):
                     raise Nobody
             except Nobody:
-                student = Person(name or own_id, next(filter(None, [*ids, own_id])), email)
+                student = Person(name or own_id, next(filter(None, [*ids, own_id]), ""), email)
                 note = f"Is in {self._path.name}, but no submission was matched to them."
                 nothing = Submission(self._path.name, None, [student], [note])
                 absent.append(grade := Grade(student, nothing, new_folder_name(student, taken)))
@@ -209,6 +210,8 @@ def _read(path: Path) -> tuple[Table, list[str]]:
             for number, row in table.rows.items():
                 if any(row[len(headings) :]):
                     raise UserError(f"Row {number} of {path} has more cells than the header.")
+            for (number, _), why in table.doubts.items():  # every cell goes back to the LMS
+                raise UserError(f"Row {number} of {path} has a cell that {why}.")
             return table, headings
     raise _not_a_gradebook(path)
 

@@ -150,10 +150,11 @@ def _ods(content: bytes) -> Iterator[_Cell]:
                 is_error = shown.startswith(("#", "Err:"))
                 value = shown if held is None or is_error else float(held)
                 is_percent = cell.get("value-type") == "percentage"
-                form = "%" if is_percent else re.sub(r"\d", "0", shown.replace(",", "."))
+                digits = re.sub(r"\d", "0", shown.replace(",", "."))
+                form = "%" if is_percent else f"{digits};{digits}" if shown else "general"
                 for row, column in product(rows, span):
                     is_hidden, is_struck = _is_hidden(line), cell.get("style-name") in struck
-                    why = _doubt(value, form or "general", is_hidden or column in hidden, is_struck)
+                    why = _doubt(value, form, is_hidden or column in hidden, is_struck)
                     yield _Cell(sheet.get("name", ""), row + 1, column, value, doubt or why)
 
 
