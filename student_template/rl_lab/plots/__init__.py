@@ -3,6 +3,8 @@
 A module has a docstring whose first line says what it shows, and:
 
     RUNS                                the default number of seeds
+    SETTINGS                            optional: what options such as --alpha can change. A tuple
+                                        holds values to compare. Read it when called, not on import
     measure(lab, runs) -> Data          runs the student's code, through one `lab.compare`
     draw(figure, yours, reference)      two results of `measure`; `reference` may be {}
     given() -> Data                     optional: run on the reference at release, for Q* and the

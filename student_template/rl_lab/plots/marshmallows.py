@@ -13,11 +13,12 @@ from rl_lab.tools.lab import Data, Lab, band
 from rl_lab.tools.table import Backups
 from rl_lab.tools.watched import WatchedEnv
 
-RUNS = 10
+RUNS = 3
 GAMMA = 0.9
-STEPS = 4000
+STEPS = 3000
 CHECKPOINTS = np.unique(np.geomspace(10, STEPS, 40).round().astype(int))
 NAMES = ("q_learning", "dyna_q", "prioritized_sweeping", "rtdp")
+SETTINGS = {"alpha": 0.1, "epsilon": 0.5, "planning_steps": 5, "theta": 0.01}
 WORLD = marshmallows(random_starts=True)  # from 0T alone, 2F is hardly ever seen
 
 
@@ -39,8 +40,7 @@ def trial(name: str, q_star: QTable, seed: int) -> Data:
             run["error"].append(np.sqrt(np.mean((table.values - q_star) ** 2)))
 
     env.before_step = look
-    settings = {"alpha": 0.1, "gamma": GAMMA, "epsilon": 0.5, "planning_steps": 5, "theta": 0.01}
-    learn(name, env, table, seed, episodes=STEPS // 4, **settings)
+    learn(name, env, table, seed, episodes=STEPS // 4, gamma=GAMMA, **SETTINGS)
     look()
     return run
 

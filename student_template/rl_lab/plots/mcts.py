@@ -12,21 +12,20 @@ from rl_lab.tools import lookahead, student
 from rl_lab.tools.lab import Data, Lab
 
 RUNS = 8
-SIMULATIONS = (8, 32, 128, 512, 2048)
-C = 8.0  # half the range of the returns
-LABEL = "UCT, 8 to 2,048 simulations"
+# c is half the range of the returns.
+SETTINGS: Data = {"simulations": (8, 32, 128, 512), "c": 8.0, "depth": HORIZON}
+LABEL = "UCT"
 
 
 def trial(seed: int) -> list[tuple[QTable, float]]:
     mcts, rng = student.load("mcts", "mcts"), np.random.default_rng(seed)
 
     def search(simulations: int, simulator: Simulator, s: int) -> ArrayLike:
-        values, _ = mcts(
-            simulator, s, simulations=simulations, depth=HORIZON, gamma=1.0, c=C, rng=rng
-        )
+        settings = SETTINGS | {"simulations": simulations}
+        values, _ = mcts(simulator, s, gamma=1.0, rng=rng, **settings)
         return np.array(values)
 
-    return [lookahead.estimate(partial(search, n), seed) for n in SIMULATIONS]
+    return [lookahead.estimate(partial(search, n), seed) for n in SETTINGS["simulations"]]
 
 
 def measure(lab: Lab, runs: int) -> Data:

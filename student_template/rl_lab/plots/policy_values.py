@@ -11,8 +11,8 @@ from rl_lab.tools import style
 from rl_lab.tools.lab import Data, Lab, band
 from rl_lab.tools.student import load
 
-RUNS = 40
-EPISODES = (1, 4, 16, 64, 256, 1024)
+RUNS = 30
+SETTINGS = {"episodes": (1, 4, 16, 64, 256, 1024)}
 EATS_AT = {"eat at once": 0, "eat on step 3": 2, "never eat": HORIZON + 1}
 PENS = {
     "eat at once": style.Pen(style.ORANGE, "--", "s"),
@@ -26,7 +26,10 @@ POLICIES = {label: np.where(t == STEP, EAT, WAIT) for label, t in EATS_AT.items(
 
 def trial(label: str, seed: int) -> list[float]:
     evaluate, env = load("policy_evaluation", "evaluate_policy"), MDP.env(seed)
-    return [float(evaluate(env, POLICIES[label].copy(), episodes=n, gamma=1.0)) for n in EPISODES]
+    policy = POLICIES[label]
+    return [
+        float(evaluate(env, policy.copy(), episodes=n, gamma=1.0)) for n in SETTINGS["episodes"]
+    ]
 
 
 def measure(lab: Lab, runs: int) -> Data:
@@ -34,9 +37,9 @@ def measure(lab: Lab, runs: int) -> Data:
     exact = {label: expected_total(MDP, policy, HORIZON) for label, policy in POLICIES.items()}
     return {
         "exact": exact,
-        "estimate": {label: band(EPISODES, done) for label, done in results.items()},
+        "estimate": {label: band(SETTINGS["episodes"], done) for label, done in results.items()},
         "error": {
-            label: band(EPISODES, np.abs(np.array(done) - exact[label]))
+            label: band(SETTINGS["episodes"], np.abs(np.array(done) - exact[label]))
             for label, done in results.items()
         },
     }
@@ -44,18 +47,19 @@ def measure(lab: Lab, runs: int) -> Data:
 
 def draw(figure: Figure, yours: Data, reference: Data) -> None:
     top, bottom = style.panels(figure, 2)
+    episodes = SETTINGS["episodes"]
     style.curves(top, yours["estimate"], reference.get("estimate", {}), PENS)
     style.curves(bottom, yours["error"], reference.get("error", {}), PENS)
     style.legend(figure, yours["error"], reference.get("error", {}), PENS)
     for value in yours["exact"].values():
         top.axhline(value, color="grey", lw=0.8, zorder=0)
     top.set(title="Estimates centre on the exact values (grey)", ylabel="estimated return")
-    bottom.plot(EPISODES, 4 / np.sqrt(EPISODES), color="grey", lw=0.8)
+    bottom.plot(episodes, 4 / np.sqrt(episodes), color="grey", lw=0.8)
     bottom.text(20, 1, "slope of 1 / √episodes", color="grey")
     bottom.set(title="Four times the episodes halve the error", ylabel="mean absolute error")
     bottom.set_yscale("log")
     bottom.yaxis.set_major_formatter("{x:g}")
     for axes in (top, bottom):
         axes.set(xscale="log", xlabel="episodes in one estimate")
-        axes.set_xticks(EPISODES, [f"{n:,}" for n in EPISODES])
+        axes.set_xticks(episodes, [f"{n:,}" for n in episodes])
         axes.set_xticks([], minor=True)

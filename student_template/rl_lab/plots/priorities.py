@@ -12,15 +12,22 @@ from rl_lab.tools.algorithms import learn
 from rl_lab.tools.lab import Data, Lab, band
 from rl_lab.tools.watched import WatchedEnv
 
-RUNS = 12
-AGENTS = {
-    "uniform (exponent 0)": {"exponent": 0.0, "beta": 0.0},
-    "prioritized, beta 0": {"exponent": 1.0, "beta": 0.0},
-    "prioritized, beta 1": {"exponent": 1.0, "beta": 1.0},
+RUNS = 4
+UNIFORM = "uniform (exponent 0)"
+PENS = {
+    UNIFORM: style.Pen(style.ORANGE, "--"),
+    "prioritized, beta 0": style.Pen(style.BLUE),
+    "prioritized, beta 1": style.Pen(style.GREEN, "-."),
 }
-LINES = [style.Pen(style.ORANGE, "--"), style.Pen(style.BLUE), style.Pen(style.GREEN, "-.")]
-PENS = dict(zip(AGENTS, LINES, strict=True))
-SETTINGS = {"capacity": 400, "replay_steps": 2, "gamma": 1.0}
+# Where one is None, each task has its own.
+SETTINGS: Data = {
+    "exponent": 1.0,
+    "beta": (0.0, 1.0),
+    "capacity": 400,
+    "replay_steps": 2,
+    "alpha": None,
+    "floor": None,
+}
 
 
 class Task(NamedTuple):
@@ -55,8 +62,8 @@ def values(task: Task, agent: dict[str, float], seed: int) -> list[float]:
     env, q = WatchedEnv(mdp.env(seed)), np.zeros(mdp.shape)
     seen = []
     env.before_episode = lambda: seen.append(q.item(0))
-    settings = SETTINGS | task.settings | agent
-    learn("prioritized_replay", env, q, seed, episodes=task.episodes, **settings)
+    settings = task.settings | {k: v for k, v in SETTINGS.items() if v is not None} | agent
+    learn("prioritized_replay", env, q, seed, episodes=task.episodes, gamma=1.0, **settings)
     return [*seen[: task.episodes], q.item(0)]
 
 
@@ -65,7 +72,9 @@ def trial(agent: dict[str, float], seed: int) -> Data:
 
 
 def measure(lab: Lab, runs: int) -> Data:
-    results = lab.compare({label: partial(trial, agent) for label, agent in AGENTS.items()}, runs)
+    agents = {UNIFORM: {"exponent": 0.0, "beta": 0.0}}
+    agents |= {f"prioritized, beta {beta:g}": {"beta": beta} for beta in SETTINGS["beta"]}
+    results = lab.compare({label: partial(trial, agent) for label, agent in agents.items()}, runs)
     return {
         name: {
             label: band(range(task.episodes + 1), [run[name] for run in done])

@@ -16,30 +16,25 @@ from rl_lab.tools.student import ToolError
 from rl_lab.tools.table import Backups
 from rl_lab.tools.watched import WatchedEnv
 
-RUNS = 3
+RUNS = 1
 CLOSE = 0.01  # a start value within this fraction of the optimal one has converged
 MOST_SWEEPS = 100
 EVERY = 1000  # backups between looks at the table
 NAMES = ("value_iteration", "rtdp")
 # Every step costs 1, so a table of zeros is optimistic and greedy RTDP explores by itself.
-SETTINGS = {"gamma": 1.0, "epsilon": 0.0, "episodes": 4000, "tolerance": 1e-4}
+SETTINGS = {"initial_value": 0.0, "epsilon": 0.0, "episodes": 4000, "tolerance": 0.01}
+OPTIMAL = -5.78571  # the mean value of the start line, undiscounted
 
 
-def given() -> Data:
-    mdp = RACETRACK.mdp()
-    q = np.zeros(mdp.shape)
-    learn("value_iteration", WatchedEnv(mdp.env()), q, 0, gamma=1.0, tolerance=1e-7)
-    return {"start_value": float(q[list(mdp.starts)].max(axis=1).mean())}
-
-
-def trial(name: str, mdp: MDP, optimal: float, seed: int) -> Data:
-    env, table = WatchedEnv(mdp.env(seed), give_up_after=50_000), Backups(mdp.shape)
-    backups, errors = [0], [abs(optimal)]
+def trial(name: str, mdp: MDP, seed: int) -> Data:
+    env = WatchedEnv(mdp.env(seed), give_up_after=50_000)
+    table = Backups(mdp.shape, SETTINGS["initial_value"])
+    backups, errors = [0], [abs(table.start - OPTIMAL)]
 
     def look(entries: Sequence[int]) -> None:
         if table.total >= backups[-1] + EVERY:
             backups.append(table.total)
-            errors.append(abs(table.values[list(mdp.starts)].max(axis=1).mean() - optimal))
+            errors.append(abs(table.values[list(mdp.starts)].max(axis=1).mean() - OPTIMAL))
         if table.total > MOST_SWEEPS * table.q.size:
             raise ToolError(
                 f"{name} had not stopped after {MOST_SWEEPS} sweeps' worth of backups. "
@@ -47,8 +42,8 @@ def trial(name: str, mdp: MDP, optimal: float, seed: int) -> Data:
             )
 
     table.on_write = look
-    learn(name, env, table, seed, **SETTINGS)
-    close = [n for n, error in zip(backups, errors, strict=True) if error <= CLOSE * abs(optimal)]
+    learn(name, env, table, seed, gamma=1.0, **SETTINGS)
+    close = [n for n, error in zip(backups, errors, strict=True) if error <= CLOSE * abs(OPTIMAL)]
     return {"backups": backups, "errors": errors, "close": close[:1], "counts": table.counts}
 
 
@@ -65,9 +60,9 @@ def summary(runs: list[Data], cells: list[int]) -> Data:
 
 
 def measure(lab: Lab, runs: int) -> Data:
-    mdp, optimal = RACETRACK.mdp(), lab.given["start_value"]
+    mdp = RACETRACK.mdp()
     cells = [row * RACETRACK.track.width + column for row, column, *_ in RACETRACK.cars()]
-    trials = {ALGORITHMS[name].title: partial(trial, name, mdp, optimal) for name in NAMES}
+    trials = {ALGORITHMS[name].title: partial(trial, name, mdp) for name in NAMES}
     results = lab.compare(trials, runs, once=["Value iteration"])
     curves = {}
     for label, done in results.items():

@@ -11,27 +11,33 @@ from rl_lab.tools.algorithms import learn
 from rl_lab.tools.lab import Data, Lab, band
 from rl_lab.tools.watched import WatchedEnv
 
-RUNS = 10
-EPISODES = 35
+RUNS = 3
+EPISODES = 30
 SHORTEST_PATH = 14
-CAPACITIES = {f"capacity {n:,}": n for n in (1, 10, 1000)}
 PENS = {
     "capacity 1": style.Pen(style.ORANGE, "--"),
     "capacity 10": style.Pen(style.GREEN, "-."),
     "capacity 1,000": style.Pen(style.BLUE),
 }
-SETTINGS = {"replay_steps": 10, "alpha": 0.5, "gamma": 0.95, "epsilon": 0.1}
+SETTINGS: Data = {
+    "capacity": (1, 10, 1000),
+    "replay_steps": 10,
+    "alpha": 0.5,
+    "gamma": 0.95,
+    "epsilon": 0.1,
+}
 
 
 def trial(capacity: int, seed: int) -> list[int]:
     mdp = DYNA_MAZE.mdp()
     env, q = WatchedEnv(mdp.env(seed), give_up_after=20_000), np.zeros(mdp.shape)
-    learn("experience_replay", env, q, seed, episodes=EPISODES, capacity=capacity, **SETTINGS)
+    learn("experience_replay", env, q, seed, episodes=EPISODES, **SETTINGS | {"capacity": capacity})
     return env.lengths[1:]  # the first episode is a random walk whatever the buffer
 
 
 def measure(lab: Lab, runs: int) -> Data:
-    results = lab.compare({label: partial(trial, n) for label, n in CAPACITIES.items()}, runs)
+    trials = {f"capacity {n:,}": partial(trial, n) for n in SETTINGS["capacity"]}
+    results = lab.compare(trials, runs)
     return {label: band(range(2, EPISODES + 1), done) for label, done in results.items()}
 
 

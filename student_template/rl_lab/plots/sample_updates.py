@@ -10,8 +10,8 @@ from rl_lab.mdp import QTable
 from rl_lab.tools import student, style
 from rl_lab.tools.lab import Data, Lab, band
 
-RUNS = 60
-REPEATS = {2: 50, 10: 30, 100: 10, 1000: 4}  # in each run, by branching factor
+RUNS = 30
+SETTINGS = {"branching": (2, 10, 100, 1000)}
 EXPECTED = "Expected, b = 100"
 PENS = {
     EXPECTED: style.Pen(style.BLACK),
@@ -29,7 +29,7 @@ def squared_errors(name: str, b: int, rng: Generator) -> QTable:
     starts at 1, and its true value is 0.
     """
     values = rng.normal(size=b)
-    values = (values - values.mean()) / values.std(ddof=1)
+    values = (values - values.mean()) / (values.std(ddof=1) if b > 1 else 1)
     q = np.append(1.0, values)[:, None].copy()
     outcomes = [(1 / b, s_next, 0.0, False) for s_next in range(1, b + 1)]
     draws = {"rng": rng} if name == "sample_updates" else {}
@@ -46,7 +46,8 @@ def squared_errors(name: str, b: int, rng: Generator) -> QTable:
 
 def trial(name: str, b: int, seed: int) -> QTable:
     rng = np.random.default_rng([seed, b])
-    return np.asarray(np.mean([squared_errors(name, b, rng) for _ in range(REPEATS[b])], axis=0))
+    repeats = round(100 / b**0.5)  # a small task is cheap
+    return np.asarray(np.mean([squared_errors(name, b, rng) for _ in range(repeats)], axis=0))
 
 
 def root_mean(squares: list[QTable]) -> Data:
@@ -60,7 +61,9 @@ def root_mean(squares: list[QTable]) -> Data:
 
 
 def measure(lab: Lab, runs: int) -> Data:
-    trials = {f"Sample, b = {b}": partial(trial, "sample_updates", b) for b in REPEATS}
+    trials = {
+        f"Sample, b = {b}": partial(trial, "sample_updates", b) for b in SETTINGS["branching"]
+    }
     trials[EXPECTED] = partial(trial, "expected_updates", 100)
     results = lab.compare(trials, runs, once=[EXPECTED])
     return {label: root_mean(done) for label, done in results.items()}

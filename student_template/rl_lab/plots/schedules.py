@@ -18,13 +18,14 @@ from rl_lab.tools.lab import Data, Lab, band
 from rl_lab.tools.table import Backups
 from rl_lab.tools.watched import Enough, WatchedEnv
 
-RUNS = 20
+RUNS = 6
 BUDGET = 800
 # Frame i shows the backups from EDGES[i] to EDGES[i + 1]. It starts slowly, to show the order.
-EDGES = [*range(0, 48, 3), *range(48, 200, 12), *range(200, BUDGET + 1, 50)]
+EDGES = [*range(0, 48, 3), *range(48, 200, 38), *range(200, BUDGET + 1, 120)]
 STILL = 11  # the frame that stands for the animation
 NAMES = ("value_iteration", "rtdp", "q_learning", "dyna_q", "prioritized_sweeping")
-SETTINGS = {"alpha": 0.5, "gamma": 0.9, "epsilon": 0.1, "planning_steps": 5, "episodes": 150}
+GAMMA = 0.9
+SETTINGS = {"alpha": 0.5, "epsilon": 0.1, "planning_steps": 5, "theta": 1e-4}
 MAZE = Maze.from_text("""
     ...#G
     S#...
@@ -40,7 +41,7 @@ KEY = {
 def given() -> Data:
     mdp = MAZE.mdp()
     q = np.zeros(mdp.shape)
-    learn("value_iteration", WatchedEnv(mdp.env()), q, 0, **SETTINGS, tolerance=1e-9)
+    learn("value_iteration", WatchedEnv(mdp.env()), q, 0, gamma=GAMMA, tolerance=1e-9)
     return {"q_star": q.tolist()}
 
 
@@ -63,7 +64,7 @@ def trial(name: str, q_star: QTable, seed: int) -> Data:
             raise Enough
 
     table.on_write = note
-    learn(name, env, table, seed, **SETTINGS)
+    learn(name, env, table, seed, episodes=150, gamma=GAMMA, **SETTINGS)
     return run
 
 
@@ -116,7 +117,7 @@ def panel(axes: Axes, label: str, run: Data) -> Callable[[int], None]:
         done = min(end, len(pairs))
         steps = run["steps"][done - 1] if done else 0
         ending = ", finished" * (done < end)
-        axes.set_title(f"{label}\n{done} backups{ending}\n{steps} real steps", size=10)
+        axes.set_title(f"{label}\n{done} backups{ending}\n{steps} real steps", size=10, y=1)
 
     return show
 
@@ -153,4 +154,4 @@ def draw(figure: Figure, yours: Data, reference: Data) -> style.Frames:
             show_panel(frame)
 
     show(STILL)
-    return style.Frames(len(EDGES) - 1, show)
+    return style.Frames(len(EDGES) - 1, show, [cursor, *(mosaic[label] for label in labels)])

@@ -9,14 +9,16 @@ from rl_lab.mdp import QTable
 from rl_lab.tools import lookahead, student
 from rl_lab.tools.lab import Data, Lab
 
-RUNS = 10
-WIDTHS = (1, 2, 3, 4, 6)
-LABEL = "Sparse sampling, widths 1, 2, 3, 4 and 6"
+RUNS = 6
+SETTINGS: Data = {"width": (1, 2, 3, 4, 6), "depth": HORIZON}
+LABEL = "Sparse sampling, a point for each width"
 
 
 def trial(seed: int) -> list[tuple[QTable, float]]:
-    search = partial(student.load("sparse_sampling", "sparse_sampling"), depth=HORIZON, gamma=1.0)
-    return [lookahead.estimate(partial(search, width=width), seed) for width in WIDTHS]
+    search = partial(
+        student.load("sparse_sampling", "sparse_sampling"), depth=SETTINGS["depth"], gamma=1.0
+    )
+    return [lookahead.estimate(partial(search, width=width), seed) for width in SETTINGS["width"]]
 
 
 def measure(lab: Lab, runs: int) -> Data:

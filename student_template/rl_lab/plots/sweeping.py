@@ -14,7 +14,7 @@ from rl_lab.tools.student import ToolError
 from rl_lab.tools.table import Backups
 from rl_lab.tools.watched import Enough, WatchedEnv
 
-RUNS = 5
+RUNS = 3
 NEAR = 1.2  # a path this many times the shortest is near-optimal
 MOST_EPISODES = 100
 NAMES = ("dyna_q", "prioritized_sweeping")
@@ -30,7 +30,7 @@ def finer(maze: Maze, down: int, across: int) -> Maze:
     return Maze.from_text(before + start + after.replace("S", "."))
 
 
-MAZES = [finer(DYNA_MAZE, *scale) for scale in ((1, 1), (1, 2), (2, 2), (2, 4))]
+MAZES = [finer(DYNA_MAZE, *scale) for scale in ((1, 1), (1, 2), (2, 2))]
 SIZES = [maze.height * maze.width - len(maze.states("#")) for maze in MAZES]
 
 

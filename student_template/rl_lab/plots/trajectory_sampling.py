@@ -10,12 +10,13 @@ from rl_lab.mdp import Model, QTable
 from rl_lab.tools import student, style
 from rl_lab.tools.lab import Data, Lab, band
 
-RUNS = 8
-STATES, ACTIONS, START = 1000, 2, 0
-BRANCHING = (1, 3, 10)
+RUNS = 3
+ACTIONS, START = 2, 0
+SETTINGS: Data = {"states": 1000, "branching": (1, 3, 10), "updates": 8000, "epsilon": 0.1}
+MOST_OUTCOMES = 2_000_000  # in the models of one run
 END_CHANCE = 0.1
 HORIZON = 60  # steps that the evaluation looks ahead: 0.2% of episodes last longer
-CHECKPOINTS = [0, 250, 500, 1000, 1500, 2000, 3000, 4000, 6000, 8000, 10_000]
+CHECKPOINTS = np.array([0, 1, 2, 4, 6, 8, 12, 16, 24, 32]) / 32  # as shares of the updates
 UNIFORM, ON_POLICY = "Uniform", "On-policy"
 PENS = {UNIFORM: style.Pen(style.ORANGE, "--"), ON_POLICY: style.Pen(style.BLUE)}
 
@@ -23,10 +24,10 @@ PENS = {UNIFORM: style.Pen(style.ORANGE, "--"), ON_POLICY: style.Pen(style.BLUE)
 class Task:
     """Each pair has b equally likely successors, each with its own reward, or the episode ends."""
 
-    def __init__(self, b: int, seed: int) -> None:
+    def __init__(self, b: int, seed: int, states: int) -> None:
         rng = np.random.default_rng([seed, b])
-        self.successors = rng.integers(STATES, size=(STATES, ACTIONS, b))
-        rewards = rng.normal(size=(STATES, ACTIONS, b))
+        self.successors = rng.integers(states, size=(states, ACTIONS, b))
+        rewards = rng.normal(size=(states, ACTIONS, b))
         self.mean_rewards = (1 - END_CHANCE) * rewards.mean(axis=2)
         chance, end = (1 - END_CHANCE) / b, (END_CHANCE, START, 0.0, True)
         targets, pays = self.successors.tolist(), rewards.tolist()
@@ -35,30 +36,36 @@ class Task:
                 a: [*((chance, targets[s][a][k], pays[s][a][k], False) for k in range(b)), end]
                 for a in range(ACTIONS)
             }
-            for s in range(STATES)
+            for s in range(states)
         }
 
     def greedy_value(self, q: QTable) -> float:
         """What the greedy policy of `q` really earns from the start."""
-        chosen = np.arange(STATES), q.argmax(axis=1)
+        chosen = np.arange(len(q)), q.argmax(axis=1)
         rewards, successors = self.mean_rewards[chosen], self.successors[chosen].T.copy()
-        values = np.zeros(STATES)
+        values = np.zeros(len(q))
         for _ in range(HORIZON):
             values = rewards + (1 - END_CHANCE) * values[successors].mean(axis=0)
         return float(values[START])
 
 
-make_task = lru_cache(len(BRANCHING))(Task)  # both schedules get each task in turn
+make_task = lru_cache(3)(Task)  # both schedules get each task in turn
+
+
+def checkpoints() -> list[int]:
+    return [round(share * SETTINGS["updates"]) for share in CHECKPOINTS]
 
 
 def values_reached(label: str, b: int, seed: int) -> list[float]:
-    task, q = make_task(b, seed), np.zeros((STATES, ACTIONS))
+    states, epsilon = SETTINGS["states"], SETTINGS["epsilon"]
+    task, q = make_task(b, seed, states), np.zeros((states, ACTIONS))
     rng = np.random.default_rng(seed)
     name = "uniform_updates" if label == UNIFORM else "on_policy_updates"
     function = student.load("trajectory_sampling", name)
     values = [task.greedy_value(q)]
-    for done, due in pairwise(CHECKPOINTS):
-        own = {"offset": done} if label == UNIFORM else {"start": START, "epsilon": 0.1, "rng": rng}
+    for done, due in pairwise(checkpoints()):
+        on_policy = {"start": START, "epsilon": epsilon, "rng": rng}
+        own = {"offset": done} if label == UNIFORM else on_policy
         function(task.model, q, updates=due - done, gamma=1.0, **own)
         if not np.isfinite(q).all():
             raise student.ToolError(f"{name} left NaN or infinity in q. Run pytest to see why.")
@@ -67,26 +74,28 @@ def values_reached(label: str, b: int, seed: int) -> list[float]:
 
 
 def trial(label: str, seed: int) -> Data:
-    return {f"b = {b}": values_reached(label, b, seed) for b in BRANCHING}
+    return {f"b = {b}": values_reached(label, b, seed) for b in SETTINGS["branching"]}
 
 
 def measure(lab: Lab, runs: int) -> Data:
+    if SETTINGS["states"] * ACTIONS * sum(SETTINGS["branching"]) > MOST_OUTCOMES:
+        raise student.ToolError(f"Those tasks have over {MOST_OUTCOMES:,} outcomes. Ask for fewer.")
     results = lab.compare({label: partial(trial, label) for label in PENS}, runs)
     return {
         title: {
-            label: band(CHECKPOINTS, [run[title] for run in done])
+            label: band(checkpoints(), [run[title] for run in done])
             for label, done in results.items()
         }
-        for title in (f"b = {b}" for b in BRANCHING)
+        for title in (f"b = {b}" for b in SETTINGS["branching"])
     }
 
 
 def draw(figure: Figure, yours: Data, reference: Data) -> None:
-    panels = style.panels(figure, len(BRANCHING), height=2.4)
+    panels = style.panels(figure, len(yours), height=2.4)
     for axes, title in zip(panels, yours, strict=True):
         style.curves(axes, yours[title], reference.get(title, {}), PENS)
-        axes.set(title=f"{STATES:,} states, {title}", xlabel="expected updates")
+        axes.set(title=f"{SETTINGS['states']:,} states, {title}", xlabel="expected updates")
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.locator_params(axis="x", nbins=4)
         axes.set_ylabel("value of the start\nunder the greedy policy")
-    style.legend(figure, yours["b = 1"], reference.get("b = 1", {}), PENS)
+    style.legend(figure, yours[title], reference.get(title, {}), PENS)

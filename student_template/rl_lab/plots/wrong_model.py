@@ -12,7 +12,7 @@ from rl_lab.tools.algorithms import in_course, learn
 from rl_lab.tools.lab import Data, Lab, band
 from rl_lab.tools.watched import Enough, WatchedEnv
 
-RUNS = 6
+RUNS = 2
 MAZES = {"Blocking maze": (BLOCKING_MAZE, 3000), "Shortcut maze": (SHORTCUT_MAZE, 6000)}
 MARSHMALLOWS = marshmallows(random_starts=True)
 MARSHMALLOW_STEPS = 2000
@@ -29,7 +29,7 @@ Q_STAR = np.array(
 )  # of Marshmallows with that gamma
 EVERY = 50  # steps between the points of a curve
 PLAIN, PLUS, COUNTING = "Last outcome, no bonus", "Dyna-Q+", "Counting model (the reference's)"
-KAPPAS = {PLAIN: 0.0, PLUS: 1e-3}
+SETTINGS = {"kappa": 1e-3, "planning_steps": 10, "alpha": 1.0, "epsilon": 0.1}  # in the mazes
 PENS = {
     PLAIN: style.Pen(style.ORANGE, "--"),
     PLUS: style.Pen(style.BLUE),
@@ -47,7 +47,7 @@ def rewards_so_far(maze: ChangingMaze, steps: int, kappa: float, seed: int) -> l
             raise Enough
 
     env.before_step = look
-    settings = {"alpha": 1.0, "gamma": 0.95, "epsilon": 0.1, "planning_steps": 10, "kappa": kappa}
+    settings = SETTINGS | {"gamma": 0.95, "kappa": kappa}
     learn("dyna_q_plus", env, np.zeros(maze.shape), seed, episodes=steps, **settings)
     return totals
 
@@ -85,7 +85,7 @@ def trial(kappa: float, seed: int) -> Data:
 
 
 def measure(lab: Lab, runs: int) -> Data:
-    trials = {label: partial(trial, kappa) for label, kappa in KAPPAS.items()}
+    trials = {PLAIN: partial(trial, 0.0), PLUS: partial(trial, SETTINGS["kappa"])}
     data: Data = {title: {} for title in (*MAZES, "Marshmallows")}
     if "counting" in lab.given:
         # The legend reports the student's runs, and this curve took none of them.

@@ -98,7 +98,7 @@ class NumberedEnv(gymnasium.Env[int, int]):
         return self._states.number(observation), float(r), bool(terminated), bool(truncated), info
 
 
-def make(env_id: str, seed: int, max_steps: int | None, options: dict[str, Any]) -> NumberedEnv:
+def make(env_id: str, max_steps: int | None, options: dict[str, Any]) -> gymnasium.Env[Any, Any]:
     """Episodes end after `max_steps`, or at the environment's own limit, or at our default."""
     env: gymnasium.Env[Any, Any]
     try:
@@ -116,4 +116,4 @@ def make(env_id: str, seed: int, max_steps: int | None, options: dict[str, Any])
         raise ToolError(f"Cannot make {env_id} with --option {options}: {error}") from None
     if not (env.spec and env.spec.max_episode_steps):
         env = gymnasium.wrappers.TimeLimit(env, max_steps or DEFAULT_TIME_LIMIT)
-    return NumberedEnv(env, seed)
+    return env

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from bellmark.kit.worker.watchdog import OutOfTime, time_limit
-from rl_lab.tools.student import explain
+from rl_lab.tools.student import ToolError, explain
 
 Data: TypeAlias = dict[str, Any]  # only what JSON can hold
 Result = TypeVar("Result")
@@ -21,7 +21,9 @@ Result = TypeVar("Result")
 class Lab:
     given: Data = field(default_factory=dict)  # what the plot's `given()` returned at release
     seconds: float = math.inf  # of CPU time, for one call of `compare`
+    first_runs_seconds: float = 0  # in its place for the first run of each curve, if this is more
     progress: bool = False
+    is_varied: bool = False  # the student has changed a setting, so correct code too may fail
     left_out: dict[str, BaseException] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
@@ -35,13 +37,14 @@ class Lab:
         """
         results: dict[str, list[Result]] = {label: [] for label in trials}
         turns = [(n, label) for n in range(runs) for label in trials if n == 0 or label not in once]
-        deadline = time.process_time() + self.seconds
+        started = time.process_time()
         with tqdm(turns, unit="run", leave=False, disable=not self.progress) as bar:
             for turn, (seed, label) in enumerate(bar):
                 if label not in results:
                     continue
                 # In the first round, an endless loop must leave time for the other curves.
-                share = (deadline - time.process_time()) / max(1, len(trials) - turn)
+                seconds = self.seconds if seed else max(self.seconds, self.first_runs_seconds)
+                share = (started + seconds - time.process_time()) / max(1, len(trials) - turn)
                 try:
                     if seed > 0 and share <= 0:
                         raise OutOfTime
@@ -64,7 +67,10 @@ class Lab:
         for label, error in self.left_out.items():
             advice = "\n  If it is only slow, raise --seconds." * isinstance(error, OutOfTime)
             labels.setdefault(explain(error) + advice, []).append(label)
-        return [f"Left out {', '.join(names)}: {why}" for why, names in labels.items()] + self.notes
+        lines = [f"Left out {', '.join(names)}: {why}" for why, names in labels.items()]
+        if self.is_varied and any(isinstance(e, ToolError) for e in self.left_out.values()):
+            lines.append("If pytest passes, the cause may be the settings that you chose.")
+        return lines + self.notes
 
 
 def band(x: ArrayLike, rows: ArrayLike) -> Data:

@@ -1,15 +1,19 @@
 """How every figure looks: colours, curves with error bands, the legend and saving."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from itertools import cycle
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib.style
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from PIL import Image
 
 from rl_lab.tools.lab import Data
 
@@ -37,11 +41,18 @@ PENS = {
 }
 
 
+def pens_for(yours: Iterable[str], known: Mapping[str, Pen]) -> dict[str, Pen]:
+    """The known pens, and spare ones for the values that a student has chosen."""
+    spare = [Pen(colour, dashes) for dashes in ("-", ":") for colour in (PURPLE, SKY, BLACK)]
+    return dict(zip([label for label in yours if label not in known], cycle(spare))) | dict(known)
+
+
 class Frames(NamedTuple):
     """What an animated plot's `draw` returns. `show(i)` changes the figure to frame i."""
 
     total: int
     show: Callable[[int], None]
+    moving: Sequence[Artist] = ()  # if given, only these are drawn again for each frame
 
 
 def house_style() -> AbstractContextManager[None]:
@@ -71,6 +82,7 @@ def panels(figure: Figure, count: int, height: float = 2.8) -> list[Axes]:
 
 def curves(axes: Axes, yours: Data, reference: Data, pens: Mapping[str, Pen] = PENS) -> None:
     """Draw `{label: band(...)}`, with the reference's curves wide and faint behind."""
+    pens = pens_for(yours, pens)
     for label, curve in reference.items():
         axes.plot(curve["x"], curve["mean"], color=pens[label].colour, lw=5, alpha=0.2, zorder=1)
     for label, curve in yours.items():
@@ -83,7 +95,7 @@ def curves(axes: Axes, yours: Data, reference: Data, pens: Mapping[str, Pen] = P
 
 def legend(figure: Figure, yours: Data, reference: Data, pens: Mapping[str, Pen] = PENS) -> None:
     """One legend below the figure, where it covers nothing. Takes what `curves` took."""
-    lines = []
+    lines, pens = [], pens_for(yours, pens)
     for label in {**reference, **yours}:
         colour, dashes, marker = pens[label]
         name, alpha = (label, 1.0) if label in yours else (f"{label} (left out)", 0.3)
@@ -107,14 +119,30 @@ def save(figure: Figure, file: Path, frames: Frames | None = None) -> None:
     """An animation goes into a .gif. In any other format it is the still that `draw` left."""
     file.parent.mkdir(parents=True, exist_ok=True)
     if frames and file.suffix.lower() == ".gif":
-        from matplotlib.animation import PillowWriter
-
-        figure.draw_without_rendering()
-        figure.set_layout_engine("none")  # laid out once, the panels keep still
-        writer = PillowWriter(fps=4)
-        with writer.saving(figure, file, dpi=100):
-            for frame in range(frames.total):
-                frames.show(frame)
-                writer.grab_frame()
+        first, *others = _pictures(figure, frames)
+        first.save(file, save_all=True, append_images=others, duration=250, loop=0)
     else:
         figure.savefig(file)
+
+
+def _pictures(figure: Figure, frames: Frames) -> list[Image.Image]:
+    own_canvas = figure.canvas  # perhaps that of a window
+    canvas: Any = FigureCanvasAgg(figure)
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")  # laid out once, the panels keep still
+    for artist in frames.moving:
+        artist.set_visible(False)
+    canvas.draw()
+    still = canvas.copy_from_bbox(figure.bbox)
+    for artist in frames.moving:
+        artist.set_visible(True)
+    pictures = []
+    for frame in range(frames.total):
+        frames.show(frame)
+        canvas.restore_region(still)
+        for artist in frames.moving or [figure]:
+            figure.draw_artist(artist)
+        picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        pictures.append(picture.quantize(method=Image.Quantize.FASTOCTREE))
+    figure.set_canvas(own_canvas)
+    return pictures

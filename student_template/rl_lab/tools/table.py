@@ -15,6 +15,7 @@ MASKED_WRITERS: dict[Any, tuple[str, ...]] = {
     np.putmask: ("a", "mask"),
     np.place: ("arr", "mask"),
 }
+_plain_flat: Any = vars(np.ndarray)["flat"].__get__
 
 
 class Backups:
@@ -67,6 +68,10 @@ class _Table(np.ndarray[Any, np.dtype[np.float64]]):
         # `q[s] += x` changes the row in place, then assigns the row to itself.
         if not (type(value) is _Table and _same_view(value, self[key])):
             _wrote(self, lambda numbers: numbers[key])
+
+    def __iter__(self) -> Any:
+        """The same items as NumPy gives, but quicker, since `max(q[s])` is in every backup."""
+        return _plain_flat(self) if self.ndim == 1 else super().__iter__()
 
     def max(self, *args: Any, **kwargs: Any) -> Any:
         """The commonest read, without the slow way round through `__array_ufunc__`."""

@@ -230,8 +230,8 @@ def main(args: Namespace) -> int:
     nodes = list(map(str, root.and_below()))
     if len(set(nodes)) < len(nodes):
         raise ToolError(
-            f"\nWRONG: your tree has {len(nodes)} nodes, for {len(set(nodes))} different pairs of a "
-            f"state and steps left. Paths that reach the same pair should share a node. {ADVICE}"
+            f"\nWRONG: your tree has {len(nodes)} nodes, for {len(set(nodes))} different pairs of "
+            f"a state and steps left. Paths that reach the same pair should share a node. {ADVICE}"
         )
     if depth > 1 and all(draw.in_tree is None for draw in draws):
         print(

@@ -15,8 +15,9 @@ PHONE_PIXELS = 390
 def measured():
     """A plot's data from the reference. It must be JSON, and draw with and without curves."""
 
-    def measure(name, runs):
+    def measure(name, runs=None):
         plot = plots.load(name)
+        runs = runs or plot.RUNS  # as in the handout's figure
         given = plot.given() if hasattr(plot, "given") else {}
         lab = Lab(given)
         data = json.loads(json.dumps(plot.measure(lab, runs), allow_nan=False))

@@ -6,8 +6,8 @@ from rl_lab.plots import mountain_car
 
 
 def test_the_car_learns_to_swing_up_to_the_flag(measured, monkeypatch):
-    monkeypatch.setattr(mountain_car, "EPISODES", 35)
-    data = measured("mountain-car", runs=1)
+    monkeypatch.setitem(mountain_car.SETTINGS, "episodes", 35)
+    data = measured("mountain-car")
     [steps] = [curve["mean"] for curve in data["steps"].values()]
     assert np.mean(steps[:3]) > 700
     assert np.mean(steps[-10:]) < 250

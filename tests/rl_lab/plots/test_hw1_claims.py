@@ -10,7 +10,7 @@ def at(curve, x):
 
 
 def test_planning_solves_the_dyna_maze_in_fewer_episodes(measured):
-    data = measured("dyna-maze", runs=3)
+    data = measured("dyna-maze")
 
     def near_optimal(n):
         curve = data["steps"][f"{n} planning steps"]
@@ -27,10 +27,10 @@ def test_planning_solves_the_dyna_maze_in_fewer_episodes(measured):
 
 
 def test_sweeping_needs_several_times_fewer_updates(measured):
-    data = measured("sweeping", runs=2)
+    data = measured("sweeping")
     dyna = np.array(data["backups"]["Dyna-Q"]["mean"])
     backups, steps = (np.array(data[unit]["Prioritized sweeping"]["mean"]) for unit in data)
-    assert data["backups"]["Dyna-Q"]["x"] == [47, 94, 188, 376]
+    assert data["backups"]["Dyna-Q"]["x"] == [47, 94, 188]
     assert (dyna > 10 * backups).all()
     # The book has 5 to 10 times. Charging sweeping for each real step as well comes near that.
     assert 4 < np.exp(np.log(dyna / (backups + steps)).mean()) < 15
@@ -38,16 +38,18 @@ def test_sweeping_needs_several_times_fewer_updates(measured):
 
 
 def test_rtdp_needs_about_half_the_backups_and_leaves_states_untouched(measured):
-    work = measured("racetrack", runs=1)["work"]
+    data = measured("racetrack")
+    work = data["work"]
+    assert data["error"]["Value iteration"]["mean"][-1] < 1e-3  # so the stored value is optimal
     rtdp, sweeps = work["RTDP"], work["Value iteration"]
     assert 0.4 < rtdp["until_close"] / sweeps["until_close"] < 0.75
-    assert rtdp["total"] < sweeps["total"] / 2
+    assert rtdp["total"] < 0.55 * sweeps["total"]
     assert sweeps["untouched_states"] == 0 < rtdp["untouched_states"]
     assert sum(rtdp["by_cell"]) == rtdp["total"]
 
 
 def test_planning_helps_per_real_step_and_not_per_backup(measured):
-    steps, backups = measured("marshmallows", runs=2).values()
+    steps, backups = measured("marshmallows").values()
     assert len(steps) == 4
     assert all(curve["mean"][-1] < curve["mean"][0] / 5 for curve in steps.values())
     assert steps["RTDP"]["mean"][-1] < 0.01

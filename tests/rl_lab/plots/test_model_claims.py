@@ -11,9 +11,8 @@ def at(curve, x):
     return np.interp(x, curve["x"], curve["mean"])
 
 
-def test_only_dyna_q_plus_takes_the_shortcut_and_a_last_outcome_misleads(measured, monkeypatch):
-    monkeypatch.setattr(wrong_model, "RUNS", 3)
-    data = measured("wrong-model", runs=3)
+def test_only_dyna_q_plus_takes_the_shortcut_and_a_last_outcome_misleads(measured):
+    data = measured("wrong-model")
 
     def goals(maze, label, first, last):
         return at(data[maze][label], last) - at(data[maze][label], first)
@@ -30,7 +29,7 @@ def test_only_dyna_q_plus_takes_the_shortcut_and_a_last_outcome_misleads(measure
 
 
 def test_sample_updates_follow_the_books_formula(measured):
-    data = measured("sample-updates", runs=30)
+    data = measured("sample-updates")
     expected = data["Expected, b = 100"]
     assert at(expected, [0, 0.99, 1, 2]) == pytest.approx([1, 1, 0, 0], abs=1e-9)
     for b in (2, 10, 100, 1000):
@@ -40,18 +39,18 @@ def test_sample_updates_follow_the_books_formula(measured):
 
 
 def test_on_policy_updates_lead_early_and_uniform_ones_later(measured):
-    data = measured("trajectory-sampling", runs=4)
+    data = measured("trajectory-sampling")
 
     def lead(b, updates):
         curves = data[f"b = {b}"]
         return at(curves["On-policy"], updates) - at(curves["Uniform"], updates)
 
     assert lead(1, 500) > lead(3, 500) > max(lead(10, 500), 0)
-    assert all(lead(b, 10_000) < 0 for b in (1, 3, 10))
+    assert all(lead(b, 8000) < 0 for b in (1, 3, 10))
 
 
 def test_a_policy_is_valued_as_a_linear_solve_values_it():
-    task = trajectory_sampling.Task(b=3, seed=0)
+    task = trajectory_sampling.Task(b=3, seed=0, states=1000)
     q = np.random.default_rng(0).random((1000, 2))
     flows, rewards = np.zeros((1000, 1000)), np.zeros(1000)
     for s, a in enumerate(q.argmax(axis=1)):

@@ -15,7 +15,7 @@ def test_estimates_are_unbiased_and_their_error_falls_as_the_square_root(measure
 
 
 def test_smoothing_keeps_exploring_and_finds_a_better_policy(measured):
-    data = measured("policy-search", runs=5)
+    data = measured("policy-search")
     sharp, smooth = (curve["mean"] for curve in data["value"].values())
     assert np.mean(smooth[-5:]) > sharp[-1] > sharp[0]
     assert smooth[-1] > 1.4 * smooth[0]

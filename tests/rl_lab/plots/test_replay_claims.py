@@ -8,7 +8,7 @@ def first(curve, reached):
 
 
 def test_a_larger_buffer_solves_the_maze_in_fewer_episodes(measured):
-    data = measured("replay-capacity", runs=3)
+    data = measured("replay-capacity")
     one, ten, thousand = (first(curve, lambda steps: steps <= 25) for curve in data.values())
     assert thousand <= ten < one / 2
     assert thousand <= 5
@@ -16,7 +16,7 @@ def test_a_larger_buffer_solves_the_maze_in_fewer_episodes(measured):
 
 
 def test_priorities_buy_speed_and_weights_remove_their_bias(measured):
-    corridor, lottery = measured("priorities", runs=4).values()
+    corridor, lottery = measured("priorities").values()
     uniform, unweighted, weighted = (first(c, lambda value: value > 0.9) for c in corridor.values())
     assert unweighted < uniform < weighted
     uniform, unweighted, weighted = (np.mean(c["mean"][300:]) for c in lottery.values())

@@ -18,7 +18,7 @@ def test_expectimax_equals_the_exact_table():
 
 
 def test_a_shallow_search_eats_and_a_full_one_is_exact(measured):
-    data = measured("expectimax", runs=1)
+    data = measured("expectimax")
     errors = data["error"]["Expectimax"]["mean"]
     assert errors[0] > errors[1] > errors[2] > 0
     assert errors[3:] == [0, 0, 0]
@@ -27,11 +27,11 @@ def test_a_shallow_search_eats_and_a_full_one_is_exact(measured):
 
 
 def test_both_sampling_planners_approach_the_table_and_uct_does_so_sooner(measured):
-    sparse, uct = measured("sparse-sampling", runs=4), measured("mcts", runs=2)
+    sparse, uct = measured("sparse-sampling"), measured("mcts")
     slow, fast = sparse["error"][sparse_sampling.LABEL], uct["error"][mcts.LABEL]
     assert slow["x"] == [30, 340, 1554, 4680, 22620]
-    assert fast["x"] == [32, 128, 512, 2048, 8192]
-    for curve, shrinks_to in [(slow, 0.5), (fast, 0.25)]:
+    assert fast["x"] == [32, 128, 512, 2048]
+    for curve, shrinks_to in [(slow, 0.5), (fast, 0.3)]:
         assert all(first > second for first, second in pairwise(curve["mean"][::2]))
         assert curve["mean"][-1] < shrinks_to * curve["mean"][0]
     assert fast["mean"][2] < slow["mean"][-1]

@@ -1,10 +1,12 @@
 import json
+import re
 
 import pytest
 from PIL import Image
 
 from rl_lab import plots
 from rl_lab.plots import racetrack, schedules
+from rl_lab.tools.options import SETTINGS
 
 
 def ship(homework, name, given=None):
@@ -62,7 +64,7 @@ def test_an_agent_that_never_reaches_the_goal_is_stopped(homework, undrawn):
 
 
 def test_sweeps_that_never_settle_are_stopped(homework, undrawn, monkeypatch):
-    ship(homework, "racetrack", {"start_value": -6})
+    ship(homework, "racetrack")
     monkeypatch.setattr(racetrack, "MOST_SWEEPS", 5)
     homework.write("rtdp.py", "def value_iteration(model, q, **_):\n for _ in range(50): q += 1\n")
     status, output = homework.run("plot", "racetrack")
@@ -86,3 +88,39 @@ def test_a_dropped_part_is_not_asked_for_but_a_lost_file_is(homework, undrawn):
     homework.declare(["backups", "q_learning", "dyna_q", "rtdp"])
     status, output = homework.run(*command)
     assert (status, "Left out" in output) == (0, False)
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("dyna-maze --theta 1", "does not take --theta. It takes --planning-steps, --alpha"),
+        ("dyna-maze --alpha 0.1 0.2", "takes one value for --alpha"),
+        ("dyna-maze --alpha 2", "from 0 to 1"),
+    ],
+)
+def test_a_setting_that_cannot_be_used_is_refused(homework, command, expected):
+    ship(homework, "dyna-maze")
+    status, output = homework.run("plot", *command.split())
+    assert status != 0
+    assert expected in output
+
+
+def test_settings_reach_the_students_code_for_one_command(homework, undrawn):
+    ship(homework, "dyna-maze")
+    homework.write(
+        "dyna_q.py", "def dyna_q(*_, **k): print('got', k['planning_steps'], k['alpha'])"
+    )
+    output = homework.run("plot", "dyna-maze", "--planning-steps", "7", "2", "--alpha", "0.5")[1]
+    assert re.findall("got (.*)", output) == ["2 0.5", "7 0.5"]
+    assert "--planning-steps 0 5 50 --alpha 0.1" in homework.run("plot")[1]
+
+
+def test_every_setting_of_every_plot_is_an_option():
+    assert {key for name in plots.names() for key in plots.load(name).SETTINGS} <= set(SETTINGS)
+
+
+def test_a_large_alpha_is_seen_to_diverge(homework):
+    ship(homework, "mountain-car")
+    homework.add("approximate_q")
+    status, output = homework.run("plot", "mountain-car", "--alpha", "1", "--epsilon", "0.3")
+    assert (status, "the weights have diverged" in output) == (0, True)

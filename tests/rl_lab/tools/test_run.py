@@ -6,6 +6,7 @@ import pytest
 from gymnasium.spaces import Discrete, MultiDiscrete, Tuple
 
 from rl_lab.tools import run
+from rl_lab.tools.algorithms import ALGORITHMS
 from rl_lab.tools.discrete import Numbering
 
 
@@ -37,9 +38,11 @@ def greedy_return(homework, monkeypatch):
     monkeypatch.setattr(run, "GREEDY_EPISODES", 10)
 
     def call(command):
+        for part in {"policy_evaluation", ALGORITHMS[command.split()[0].replace("-", "_")].module}:
+            homework.add(part)
         status, output = homework.run("run", *command.split())
         assert status == 0, output
-        return float(re.search(r"greedy policy .*: (.*)", output)[1])
+        return float(re.search(r"Mean return .*: (.*)", output)[1])
 
     return call
 
@@ -53,6 +56,14 @@ def greedy_return(homework, monkeypatch):
         ("q_learning Corridor-v0 --episodes 20", 1),
         ("rtdp Corridor-v0 --episodes 20", 1),
         ("q_learning Corridor-v0 --episodes 2 --option endless=true", 1),
+        ("uniform_updates Corridor-v0 --updates 20", 1),
+        ("on_policy_updates Corridor-v0 --updates 200", 1),
+        ("cross_entropy_search Corridor-v0 --iterations 4 --max-steps 2", 1),
+        ("approximate_q_learning Corridor-v0 --episodes 20", 1),
+        ("approximate_q_learning MountainCar --episodes 2 --max-steps 9 --tiles 3", -9),
+        ("expectimax Corridor-v0 --depth 2 --max-steps 2", 1),
+        ("sparse_sampling Corridor-v0 --depth 2 --width 1 --max-steps 2", 1),
+        ("mcts Corridor-v0 --simulations 30 --c 1 --depth 2 --max-steps 2", 1),
         ("q_learning Taxi --episodes 2 --max-steps 7", -7),
     ],
 )
