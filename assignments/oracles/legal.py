@@ -47,4 +47,4 @@ def expect_greedy_actions(arena: Arena, tables_after: list[QTable]) -> None:
     if arena.settings["epsilon"] == 0 and arena.q.shape[1] > 1:
         for step, q in zip(arena.steps, [arena.first_q, *tables_after], strict=False):
             if not is_greedy(q[step.s], step.a):
-                raise not_greedy(step, q[step.s])
+                raise not_greedy(step, q[step.s], arena.layout)

@@ -47,16 +47,17 @@ def check_any_scale(student: Student, agent: Agent, updates: int = 1, **settings
         world = scripted((3, 1), [(0, [Move(1, r * scale), finish(2, 0.0)])])
         arena = agent.play(student, world, np.array([[-scale], [abs(scale)], [0.0]]), **settings)
         target = r * scale + arena.settings["gamma"] * abs(scale)
-        want = target - (1 - arena.settings.get("alpha", 1)) ** updates * (target + scale)
-        want = -scale + agent.layout.share * (want + scale)
+        share = agent.layout.share * (1 - (1 - arena.settings.get("alpha", 1)) ** updates)
+        want = -scale + share * (target + scale)
         got = arena.tables_after()[0][0, 0]
         if not same(got / scale, want / scale, agent.tolerance):
+            entry, following = (agent.layout.entry.format(s=s, a=0) for s in (0, 1))
             raise Failure(
                 f"{arena.steps[0]}. The update is wrong for numbers of this size.",
                 Given=show_named(**arena.settings),
-                Before=f"q[0, 0] = {-scale:g}, q[1, 0] = {abs(scale):g}",
-                Expected=f"q[0, 0] = {want:.12g}",
-                Yours=f"q[0, 0] = {got:.12g}",
+                Before=f"{entry} = {-scale:g}, {following} = {abs(scale):g}",
+                Expected=f"{entry} = {want:.12g}",
+                Yours=f"{entry} = {got:.12g}",
             )
 
 

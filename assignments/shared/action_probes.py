@@ -71,7 +71,7 @@ def fresh_choices(student: Student, agent: Agent) -> Iterator[str]:
 def exploration(student: Student, agent: Agent) -> Iterator[str]:
     arena = runs.many_episodes()
     # A table that learns its best action also takes it more often later, so this one must not.
-    frozen = {"alpha": 0.0} if "alpha" in agent.settings else {}
+    frozen = agent.those_it_takes(alpha=0.0)
     steps = attempt(student, agent, arena, **runs.always_exploring(agent), **frozen).steps
     still = np.array_equal(steps[0].q, steps[-1].q)
     greedy = [step.a == 0 for step in steps]
@@ -87,8 +87,8 @@ def exploration(student: Student, agent: Agent) -> Iterator[str]:
 
 def randomness(student: Student, agent: Agent) -> Iterator[str]:
     def trace(seed: int, space_seed: int) -> tuple[list[int], Any]:
-        arena = runs.ties_then_rewards(space_seed)
-        attempt(student, agent, arena, epsilon=0.5, rng=np.random.default_rng(seed))
+        arena, rng = runs.ties_then_rewards(space_seed), np.random.default_rng(seed)
+        attempt(student, agent, arena, **agent.those_it_takes(epsilon=0.5), rng=rng)
         return [step.a for step in arena.steps], arena.q.tobytes()
 
     try:

@@ -9,10 +9,11 @@ import numpy as np
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 
 from bellmark.checks import Failure, Student, expect_frequencies, plausible, show, show_named
-from rl_lab import timed_marshmallows
+from rl_lab import QTable, timed_marshmallows
 
 from . import runs
 from .arena import Agent, Arena, Step
+from .attempts import attempt
 from .compare import expect_reference_run, not_greedy
 from .inputs import alpha_and_gamma, mild_reward, mild_table
 from .runs import choices as choices
@@ -23,8 +24,38 @@ LONG_EPISODE = 260  # steps: past the limits that tutorials put on an episode
 
 def varied(student: Student, agent: Agent) -> dict[str, Any]:
     """New values for whichever of alpha and gamma the agent takes."""
-    drawn = alpha_and_gamma(student.random)
-    return {name: value for name, value in drawn.items() if name in agent.settings}
+    return agent.those_it_takes(**alpha_and_gamma(student.random))
+
+
+def check_learns(student: Student, agent: Agent, **settings: Any) -> None:
+    """A reward changes the value of the step that earned it, and of the step before that.
+
+    It asks for no exact number and overlooks broken rules, so an honest attempt passes it even with
+    several mistakes. Tag it "update" and "episodes".
+    """
+    n_states = 7
+    before, paid = student.random.sample(range(1, n_states), 2)
+    reward = float(student.random.randint(20, 90))
+
+    def learned(r: float) -> QTable:
+        loop = [Move(paid, 0.0), Move(before, r)] * 6 + [Move(paid, 0.0), finish(0, r)]
+        world = scripted((n_states, 1), [(before, loop), (paid, loop[1:])] * 3)
+        given = agent.those_it_takes(epsilon=0.0) | settings | {"rng": student.rng()}
+        return attempt(student, agent, Arena(world, np.zeros((n_states, 1))), **given).q
+
+    unrewarded, rewarded = learned(0.0), learned(reward)
+    # Far more than the run without rewards moved them, which for correct code is not at all.
+    moved = np.flatnonzero(np.abs(rewarded - unrewarded) > 10 * np.abs(unrewarded))
+    if set(moved.tolist()) != {before, paid}:
+        raise Failure(
+            "A reward should change the value of the state that earned it, then that of the state "
+            "before it, and no other.",
+            Given=f"values of 0, and episodes that go back and forth between states {before} and "
+            f"{paid}. Each step from state {paid} pays {show(reward)}, and the others pay 0.",
+            Expected=f"new values for states {before} and {paid}, and none if no step pays",
+            Yours=f"{agent.layout.show_all(rewarded)}, and if no step pays, "
+            f"{agent.layout.show_all(unrewarded)}",
+        )
 
 
 def check_episodes(student: Student, agent: Agent) -> None:
@@ -38,9 +69,9 @@ def check_episodes(student: Student, agent: Agent) -> None:
         agent.play_in(student, arena)
         if arena.q.any() != bool(count):
             raise Failure(
-                "An agent learns from its steps, in the table it was given, and from nothing else.",
-                Given=f"a table of zeros, episodes = {count}, and a reward on every step",
-                Yours=f"q = {show(arena.q)}",
+                "An agent learns from its steps, in the array it was given, and from nothing else.",
+                Given=f"values of 0, episodes = {count}, and a reward on every step",
+                Yours=agent.layout.show_all(arena.q),
             )
     world = scripted((2, 1), [(0, [Move(0, 0.0)] * (LONG_EPISODE - 1) + [finish(1, 0.0)])])
     agent.play(student, world, np.zeros((2, 1)), **agent.one_update)
@@ -115,7 +146,7 @@ def choice_after_planning(
 def check_choice_after_planning(student: Student, agent: Agent, **settings: Any) -> None:
     step = choice_after_planning(student, agent, student.random.randint(1, 9), **settings)
     if step.q[0, step.a] < step.q[0].max():
-        raise not_greedy(step, step.q[0])
+        raise not_greedy(step, step.q[0], agent.layout)
 
 
 def expect_greedy_share(arena: Arena, chance: float, steps: slice = slice(None)) -> None:
@@ -127,7 +158,7 @@ def expect_greedy_share(arena: Arena, chance: float, steps: slice = slice(None))
     if len(row) > 7:
         shown = f"action {best} is the best of {len(row)} throughout"
     else:
-        shown = f"q[0] = {show(row)} throughout"
+        shown = f"{arena.layout.show(arena.first_q, 0)} throughout"
     third = len(greedy) // 3
     early, late = sum(greedy[:third]), sum(greedy[-third:])
     rises = late - early > 3 * math.sqrt(late + early)  # by three standard deviations
@@ -169,38 +200,43 @@ def check_ties(student: Student, agent: Agent) -> None:
         Counter(step.a for step in tied.steps),
         {0: 0.0, 1: 0.5, 2: 0.5},
         "Your agent does not break ties uniformly.",
-        Given="q[0] = [-1, 0, 0] throughout, epsilon = 0",
+        Given=f"{agent.layout.show(tied.first_q, 0)} throughout, epsilon = 0",
     )
 
 
 def check_same_seed(student: Student, agent: Agent) -> None:
     """Equal seeds give equal runs, and different seeds give different actions."""
 
-    def trace(seed: int, space_seed: int) -> list[Any]:
-        arena = runs.ties_then_rewards(space_seed)
-        agent.play_in(student, arena, epsilon=0.5, rng=np.random.default_rng(seed))
-        return [[step.a for step in arena.steps], arena.q.tolist()]
+    def trace(seed: int, space_seed: int) -> tuple[list[int], QTable]:
+        arena, rng = runs.ties_then_rewards(space_seed), np.random.default_rng(seed)
+        agent.play_in(student, arena, **agent.those_it_takes(epsilon=0.5), rng=rng)
+        return [step.a for step in arena.steps], arena.q
 
     seed = student.random.randrange(1000)
-    first, again = trace(seed, space_seed=1), trace(seed, space_seed=2)
-    if repr(first) != repr(again):
-        shown = int(first[0] == again[0])
-        raise Failure(
-            "Two runs with equal rng seeds differ, so some randomness does not come from rng. "
-            "Look for random, np.random, a generator of your own or action_space.sample().",
-            First=f"{('actions', 'q =')[shown]} {show(first[shown])}",
-            Second=f"{('actions', 'q =')[shown]} {show(again[shown])}",
-        )
-    if first[0] == trace(seed + 1, space_seed=1)[0]:
+    (actions, q), (actions_again, q_again) = trace(seed, space_seed=1), trace(seed, space_seed=2)
+    headline = (
+        "Two runs with equal rng seeds differ, so some randomness does not come from rng. "
+        "Look for random, np.random, a generator of your own or action_space.sample()."
+    )
+    if actions != actions_again:
+        first, second = f"actions {show(actions)}", f"actions {show(actions_again)}"
+        raise Failure(headline, First=first, Second=second)
+    if not np.array_equal(q, q_again, equal_nan=True):
+        first, second = agent.layout.show_all(q), agent.layout.show_all(q_again)
+        raise Failure(headline, First=first, Second=second)
+    if actions == trace(seed + 1, space_seed=1)[0]:
         raise Failure(
             "Two runs with different rng seeds took the same actions, so rng is not being used.",
-            Given="epsilon = 0.5",
-            Yours=f"actions {show(first[0])}, both times",
+            Given=show_named(**agent.those_it_takes(epsilon=0.5)),
+            Yours=f"actions {show(actions)}, both times",
         )
 
 
 def rule_checks(agent: Agent, points: float) -> list[Callable[[Student], None]]:
-    """Checks 1 to 4 of a part, each worth `points`: episodes, endings, choices and seeds."""
+    """Checks 1 to 4 of a part, each worth `points`: episodes, endings, choices and seeds.
+
+    The check of choices is left out for an agent that has no epsilon or no gamma.
+    """
 
     def test_episodes(student: Student) -> None:
         """The agent plays exactly the episodes asked for, with one reset each."""
@@ -228,4 +264,5 @@ def rule_checks(agent: Agent, points: float) -> list[Callable[[Student], None]]:
     return [
         number(n)(weight(points)(tags(agent.name, *about)(check)))
         for n, (check, about) in enumerate(rules.items(), 1)
+        if check is not test_choices or agent.takes("epsilon", "gamma")
     ]

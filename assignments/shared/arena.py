@@ -149,13 +149,17 @@ class Agent:
     takes_model: bool = False  # between `env` and `q`
     may_update_early: bool = False  # a step's update may come before `env.step`
     remembers_steps: bool = True  # an update may use earlier steps, so a failure lists them
-    on_policy: bool = (
-        False  # as in SARSA, the target uses the next action, chosen before the update
-    )
+    on_policy: bool = False  # as in SARSA, it chooses the next action before the update
     layout: Layout = ONE_TABLE  # what it takes in place of `q`
     tolerance: float = TOLERANCE  # for comparing its values
     # For an agent that plans or replays: settings that leave one update, of the step just taken.
     one_update: dict[str, Any] = field(default_factory=dict)
+
+    def takes(self, *names: str) -> bool:
+        return self.settings.keys() >= set(names)
+
+    def those_it_takes(self, **settings: Any) -> dict[str, Any]:
+        return {name: value for name, value in settings.items() if self.takes(name)}
 
     def play(
         self, student: Student, world: World, q: QTable | dict[str, Any], **settings: Any
@@ -170,6 +174,9 @@ class Agent:
     def play_in(self, student: Student, arena: Arena, **settings: Any) -> Arena:
         rng = settings.pop("rng", None) or student.rng()
         episodes = settings.pop("episodes", arena.world.episodes)
+        for name in ("alpha", "gamma", "epsilon"):
+            if name in settings and not self.takes(name):
+                raise ValueError(f"This needs {name}, which the Agent {self.name} does not have.")
         arena.settings, arena.tolerance = self.settings | settings, self.tolerance
         arena.shows_model, arena.shows_earlier = self.takes_model, self.remembers_steps
         arena.layout = self.layout

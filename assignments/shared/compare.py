@@ -9,6 +9,7 @@ from bellmark.checks import TOLERANCE, Failure, Student, same, show, show_named
 from rl_lab import QTable
 
 from .arena import Agent, Arena, Step
+from .layouts import ONE_TABLE, Layout
 
 
 def differs(got: QTable, want: QTable, tolerance: float = TOLERANCE) -> np.ndarray:
@@ -16,8 +17,8 @@ def differs(got: QTable, want: QTable, tolerance: float = TOLERANCE) -> np.ndarr
     return np.asarray(~(np.abs(got - want) <= tolerance * np.maximum(1, np.abs(want))))
 
 
-def entries(q: QTable, pairs: Sequence[Sequence[int]]) -> str:
-    shown = [f"q[{s}, {a}] = {show(q[s, a])}" for s, a in pairs[:4]]
+def entries(q: QTable, pairs: Sequence[Sequence[int]], layout: Layout = ONE_TABLE) -> str:
+    shown = [layout.show(q, s, a) for s, a in pairs[:4]]
     return ", ".join(shown + ["..."] * (len(pairs) > 4))
 
 
@@ -31,19 +32,19 @@ def expect_table(
 
 def wrong_step(arena: Arena, step: Step, before: QTable, want: QTable, got: QTable) -> Failure:
     wrong = np.argwhere(differs(got, want, arena.tolerance)).tolist()
-    rows = dict.fromkeys([step.s, step.move.s_next])
-    known = ", ".join(f"q[{s}] = {show(before[s])}" for s in rows)
+    layout = arena.layout
+    known = ", ".join(layout.show(before, s) for s in dict.fromkeys([step.s, step.move.s_next]))
     remembered = arena.steps[: arena.steps.index(step)] if arena.shows_earlier else []
     earlier = [f"{s.s} -> {s.move.s_next} for {show(s.move.r)}" for s in remembered]
     outcomes = arena.world.model[step.s][step.a] if arena.shows_model else None
     return Failure(
-        f"{step}. After it, q is wrong.",
+        f"{step}. After it, {'q is' if layout is ONE_TABLE else 'your values are'} wrong.",
         Given=show_named(**arena.settings),
         Model=f"model[{step.s}][{step.a}] = {show(outcomes)}" if outcomes else "",
         Earlier=", ".join(["..."] * (len(earlier) > 10) + earlier[-10:]),
-        Before=f"q = {show(before)}" if earlier and before.size <= 12 else known,
-        Expected=entries(want, wrong),
-        Yours=entries(got, wrong),
+        Before=layout.show_all(before) if earlier and before.size <= 12 else known,
+        Expected=entries(want, wrong, layout),
+        Yours=entries(got, wrong, layout),
     )
 
 
@@ -75,8 +76,11 @@ def expect_tables(agent: Agent, arena: Arena, tables: Sequence[QTable]) -> None:
     k = int(wrong.argmax())
     if k == 0 and not agent.may_update_early:
         changed = np.argwhere(differs(got[0], want[0])).tolist()
-        headline = "You changed q before the first step."
-        raise Failure(headline, Expected=entries(want[0], changed), Yours=entries(got[0], changed))
+        raise Failure(
+            "You changed the values that you were given before the first step.",
+            Expected=entries(want[0], changed, agent.layout),
+            Yours=entries(got[0], changed, agent.layout),
+        )
     updated_before_stepping = agent.may_update_early and differs(got[0], want[0]).any()
     if updated_before_stepping and k < len(steps):
         raise wrong_step(arena, steps[k], want[k], want[k + 1], got[k])
@@ -87,10 +91,12 @@ def is_greedy(row: QTable, a: int) -> bool:
     return not differs(row[a], row.max())
 
 
-def not_greedy(step: Step, row: QTable) -> Failure:
+def not_greedy(step: Step, row: QTable, layout: Layout = ONE_TABLE) -> Failure:
+    q = step.q.copy()
+    q[step.s] = row
     return Failure(
         f"{step}. With epsilon = 0 that action is not allowed.",
-        Before=f"q[{step.s}] = {show(row)}, after all the updates of the step before",
+        Before=f"{layout.show(q, step.s)}, after all the updates of the step before",
         Expected=f"action {row.argmax()}",
         Yours=f"action {step.a}",
     )
@@ -110,4 +116,4 @@ def expect_reference_run(
         step = taken[agreed]
         row = (tables[agreed - 1] if agreed else arena.first_q)[step.s]
         if not is_greedy(row, step.a):  # on a tie the runs may part, and both are right
-            raise not_greedy(step, row)
+            raise not_greedy(step, row, agent.layout)

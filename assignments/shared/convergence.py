@@ -11,6 +11,7 @@ from bellmark.checks import TOLERANCE, Failure, Student, show, show_named
 from rl_lab import MDP, Model, Outcome, QTable
 
 from .arena import Agent, Step
+from .layouts import ONE_TABLE, Layout
 from .worlds import World, deterministic, sampled
 
 STRETCHES = 8  # at alpha 0.5 and gamma 0.5, these leave a tenth of the error
@@ -86,11 +87,11 @@ def check_convergence(
     settings = agent.settings | settings
     shrink = 1 - settings.get("alpha", 1) * (1 - mdp.gamma)
     why = (
-        f"{show_named(**settings)}, and q started as {show(start)}. Your {len(steps)} steps made "
-        f"{count} stretches that try every pair. Each should multiply the error by {show(shrink)} "
-        "or less."
+        f"{show_named(**settings)}, from {agent.layout.show_all(start)}. Your {len(steps)} steps "
+        f"made {count} stretches that try every pair. Each should multiply the error by "
+        f"{show(shrink)} or less."
     )
-    expect_near(mdp, q, max(map(abs, errors)) * shrink**count + slack, why)
+    expect_near(mdp, q, max(map(abs, errors)) * shrink**count + slack, why, agent.layout)
 
 
 def world_of(student: Student, mdp: SolvedMDP) -> World:
@@ -103,15 +104,17 @@ def world_of(student: Student, mdp: SolvedMDP) -> World:
     return sampled(limited, len(states) * EPISODES_PER_STATE, student.random, secret=False)
 
 
-def expect_near(mdp: SolvedMDP, q: QTable, bound: float, why: str) -> None:
+def expect_near(
+    mdp: SolvedMDP, q: QTable, bound: float, why: str, layout: Layout = ONE_TABLE
+) -> None:
     """Every entry of `q` is within `bound` of Q*."""
     errors = np.nan_to_num(np.abs(q - mdp.q_star), nan=np.inf)
-    s, a = np.unravel_index(errors.argmax(), q.shape)
+    s, a = divmod(int(errors.argmax()), q.shape[1])
     if errors[s, a] > bound + TOLERANCE:
         raise Failure(
-            "Your table ends further from Q* than the algorithm allows.",
+            "Your values end further from Q* than the algorithm allows.",
             Model=show(mdp.model),
             Given=why,
-            Expected=f"q[{s}, {a}] within {bound + TOLERANCE:.2g} of {show(mdp.q_star[s, a])}",
-            Yours=f"q[{s}, {a}] = {show(q[s, a])}",
+            Expected=f"{layout.show(mdp.q_star, s, a)}, to within {bound + TOLERANCE:.2g}",
+            Yours=layout.show(q, s, a),
         )

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bellmark.checks import Hosted
+from bellmark.checks import Hosted, show, show_named
 from rl_lab import QTable
 from rl_lab.remote import RemoteFeatures
 
@@ -23,9 +23,19 @@ class Layout:
     table: Callable[..., QTable]  # given those by name, the values that the agent acts on
     share: float = 1  # how much of one update shows in that table
     box: bool = False  # whether observations are points of a Box, and not integers
+    entry: str = "value[{s}, {a}]"  # what messages call one value
+
+    def show(self, q: QTable, s: int, a: int | None = None) -> str:
+        """One value or, without `a`, all those of the state."""
+        name = self.entry.format(s=s, a=":" if a is None else a).replace(", :]", "]")
+        return f"{name} = {show(q[s] if a is None else q[s, a])}"
+
+    def show_all(self, q: QTable) -> str:
+        arrays = self.arguments(q).items()
+        return show_named(**{name: x for name, x in arrays if isinstance(x, np.ndarray)})
 
 
-ONE_TABLE = Layout(lambda q: {"q": q}, lambda q: q)
+ONE_TABLE = Layout(lambda q: {"q": q}, lambda q: q, entry="q[{s}, {a}]")
 
 
 def tables(*names: str) -> Layout:
@@ -74,4 +84,5 @@ def linear(*names: str, of_pairs: bool = False) -> Layout:
             return features.vectors @ weights.T
         return weights.reshape(features.axes) if of_pairs else weights.T
 
-    return Layout(arguments, table, box=True)
+    entry = Layout.entry if of_pairs else "weights[{a}, {s}]"
+    return Layout(arguments, table, box=True, entry=entry)

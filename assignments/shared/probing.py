@@ -14,25 +14,25 @@ from .attempts import until_a_rule_is_broken as until_a_rule_is_broken
 Probe = Callable[[Student], Iterator[str]]
 AgentProbe = Callable[[Student, Agent], Iterator[str]]
 
-# Each with the rule that it is about. Mistakes that disturb everything else come first, and the
-# long runs last, since slow code may run out of time in them.
-AGENT_PROBES: list[tuple[AgentProbe, str]] = [
-    (episode_probes.resets, "episodes"),
-    (update_probes.rows_that_learn, "update"),
-    (update_probes.first_update, "update"),
-    (update_probes.self_loop, "update"),
-    (update_probes.steady_alpha, "update"),
-    (episode_probes.endings, "endings"),
-    (action_probes.greedy_choices, "greedy"),
-    (action_probes.fresh_choices, "greedy"),
-    (action_probes.randomness, "randomness"),
-    (episode_probes.long_episode, "episodes"),
-    (action_probes.exploration, "exploration"),
+# Each with the rule that it is about, and the settings that it needs. Mistakes that disturb
+# everything else come first, and the long runs last, since slow code may run out of time in them.
+AGENT_PROBES: list[tuple[AgentProbe, str, list[str]]] = [
+    (episode_probes.resets, "episodes", []),
+    (update_probes.rows_that_learn, "update", []),
+    (update_probes.first_update, "update", ["gamma"]),
+    (update_probes.self_loop, "update", ["gamma"]),
+    (update_probes.steady_alpha, "update", ["alpha"]),
+    (episode_probes.endings, "endings", []),
+    (action_probes.greedy_choices, "greedy", ["epsilon", "gamma"]),
+    (action_probes.fresh_choices, "greedy", ["epsilon", "gamma"]),
+    (action_probes.randomness, "randomness", []),
+    (episode_probes.long_episode, "episodes", []),
+    (action_probes.exploration, "exploration", ["epsilon", "gamma"]),
 ]
 
 
 def for_agent(agent: Agent, without: Collection[str] = ()) -> list[Probe]:
-    """All the shared probes, for one agent. Hints whose ids are in `without` are left out."""
+    """The shared probes that suit the agent. `without` names probes, or mistakes, to leave out."""
 
     def bound(experiment: AgentProbe, rule: str) -> Probe:
         def probe(student: Student) -> Iterator[str]:
@@ -42,4 +42,8 @@ def for_agent(agent: Agent, without: Collection[str] = ()) -> list[Probe]:
         tags(agent.name, rule)(probe)
         return probe
 
-    return [bound(experiment, rule) for experiment, rule in AGENT_PROBES]
+    return [
+        bound(experiment, rule)
+        for experiment, rule, needs in AGENT_PROBES
+        if agent.takes(*needs) and experiment.__name__ not in without
+    ]

@@ -63,7 +63,7 @@ def late_learning_hints(student: Student, agent: Agent) -> Iterator[str]:
 
 def first_update(student: Student, agent: Agent) -> Iterator[str]:
     """The first step of a run, when the agent has nothing else to learn from."""
-    alpha = {"alpha": ALPHA} if "alpha" in agent.settings else {}
+    alpha = agent.those_it_takes(alpha=ALPHA)
 
     def update(trial: Trial) -> tuple[float, int]:
         moves = [Move(1, trial.r, trial.terminated, trial.terminated)]
@@ -72,7 +72,9 @@ def first_update(student: Student, agent: Agent) -> Iterator[str]:
         q = trial.table()
         arena = Arena(scripted(q.shape, [(0, moves)]), q)
         epsilon = float(trial.exploring and not agent.on_policy)
-        settings = agent.one_update | alpha | {"gamma": trial.gamma, "epsilon": epsilon}
+        settings = (
+            agent.one_update | alpha | agent.those_it_takes(gamma=trial.gamma, epsilon=epsilon)
+        )
         after = after_first_step(attempt(student, agent, arena, **settings))
         if (arena.steps[0].q[1] != trial.next_row).any():
             raise Failure("The table was overwritten, so the trial says nothing.")
@@ -106,8 +108,6 @@ def self_loop(student: Student, agent: Agent) -> Iterator[str]:
 
 def steady_alpha(student: Student, agent: Agent) -> Iterator[str]:
     """The same step from two states: one at once, and one after many steps that teach nothing."""
-    if "alpha" not in agent.settings:
-        return
     idle: list[Episode] = [(1, [finish(2, 0.0)])] * 101
     episodes: list[Episode] = [(0, [finish(2, 1.0)]), *idle, (1, [finish(2, 1.0)]), idle[0]]
     arena = Arena(scripted((3, 1), episodes), np.zeros((3, 1)))

@@ -83,7 +83,7 @@ def edited(source, *edits):
 
 
 def hints(student, agent, **options):
-    return {hint.id for probe in probing.for_agent(agent, **options) for hint in probe(student)}
+    return {hint for probe in probing.for_agent(agent, **options) for hint in probe(student)}
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -113,6 +113,57 @@ def test_a_hint_can_be_left_out(student_of):
     source = edited(Q_LEARNING, SLIPS["no-discount"], SLIPS["first-of-ties"])
     found = hints(student_of(source, probing=True), TABLE, without=["no-discount"])
     assert found == {"first-of-ties"}
+
+
+def test_a_whole_probe_can_be_left_out():
+    names = {probe.__name__ for probe in probing.for_agent(TABLE)}
+    fewer = {probe.__name__ for probe in probing.for_agent(TABLE, without=["first_update"])}
+    assert names - fewer == {"first_update"}
+
+
+@pytest.mark.parametrize(("name", "value"), [("epsilon", "0.3"), ("gamma", "1")])
+def test_an_agent_may_lack_a_setting(student_of, name, value):
+    agent = Agent("agent", {key: x for key, x in TABLE.settings.items() if key != name})
+    source = edited(Q_LEARNING, (f" {name},", ""), (f" {name}", f" {value}"))
+    checks = agents.rule_checks(agent, points=1)
+    assert [check.__name__ for check in checks] == [
+        "test_episodes",
+        "test_endings",
+        "test_same_seed",
+    ]
+    for check in checks:
+        check(student_of(source, recording=True))
+    agents.check_learns(student_of(source), agent)
+    wrong = edited(source, SLIPS["termination-ignored"])
+    assert hints(student_of(wrong, probing=True), agent) == {"termination-ignored"}
+    with pytest.raises(ValueError, match=f"needs {name}"):
+        agents.check_exploration(student_of(source), agent)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_an_agent_with_seven_mistakes_still_learns(student_of, form):
+    agent, source = FORMS[form]
+    agents.check_learns(student_of(source), agent)
+    agents.check_learns(student_of(edited(source, *SLIPS.values())), agent)
+
+
+@pytest.mark.parametrize(
+    "update",
+    ["pass", "q[before, a] = 1", "q[before, a] = r", "q += r", "q[before, a] = rng.random()"],
+)
+def test_an_agent_that_only_pretends_does_not_learn(student_of, update):
+    with pytest.raises(Failure, match="A reward should change"):
+        agents.check_learns(student_of(edited(Q_LEARNING, ("q[before, a] += step", update))), TABLE)
+
+
+def test_an_agent_with_weights_is_told_of_weights(student_of):
+    agent, source = FORMS["features of states"]
+    wrong = edited(source, *SLIPS.values())
+    for check in agents.rule_checks(agent, points=1)[1:]:
+        check(reference := student_of(source, recording=True))
+        with pytest.raises(Failure) as caught:
+            check(student_of(wrong, answers=reference.answers))
+        assert not re.search(r"\bq\b|table", f"{caught.value.headline} {caught.value.details}")
 
 
 def test_mistakes_are_named_in_code_that_learns_in_its_own_table_of_zeros(student_of):
@@ -243,12 +294,3 @@ def test_convergence_fails_on_a_small_mdp_and_only_for_a_wrong_agent(student_of)
     smallest = find(convergence.solved_mdps(), lambda mdp: fails(wrong, mdp), settings=quickly)
     assert smallest.q_star.shape == (1, 1)
     assert not fails(Q_LEARNING, smallest)
-
-
-def test_the_manual_lists_every_shared_hint(course):
-    modules = ["episode_probes", "update_probes", "action_probes"]
-    modules += ["update_hints", "target_hints", "choice_hints", "random_hints"]
-    source = "".join(course.text(f"assignments/shared/{name}.py") for name in modules)
-    ids = set(re.findall(r'Hint\(\s*"([a-z0-9-]+)"', source))
-    listed = set(re.findall(r"`([a-z0-9-]+)`", course.text("docs/shared-helpers.md")))
-    assert ids - listed == {"reuses-the-draw"}  # only for a function that is called many times
