@@ -2,6 +2,7 @@
 
 `wrong:N` fails the first N checks with named mistakes, and `odd` fails the last without one.
 `crash` fails the last by raising, and a word `id=X` is the id in the student's answers.
+`refund` fails the first, and gives its points back in the last row.
 `fault`, `raise`, `die` and `hang` do what they say.
 """
 
@@ -75,7 +76,7 @@ class Grader:
             return results.fault(self.manifest)
         wrong = int(order.removeprefix("wrong:")) if order.startswith("wrong:") else 0
         failed = dict(enumerate(MISTAKES[:wrong]))
-        failed |= {"odd": {2: None}, "crash": {2: None}}.get(order, {})
+        failed |= {"odd": {2: None}, "crash": {2: None}, "refund": {0: None}}.get(order, {})
         failed |= dict.fromkeys(range(3)) if order == "unwritten" else {}
         kind = {"unwritten": "not started", "crash": "raised"}.get(order, "wrong")
         outcome = results.ungraded(self.manifest, "", "graded")
@@ -98,7 +99,10 @@ class Grader:
                 lists[key].append(deduction)
         summary = rows[0] | {"score": 0, "max_score": 0, "tags": ["summary", "hidden"]}
         summary |= {"name": "Deductions", "output": str(lists["deductions"]), "extra_data": {}}
-        return outcome | {"score": sum(row["score"] for row in rows), "tests": [*rows, summary]}
+        if order == "refund":
+            summary["score"] = lists["deductions"].pop()["points"]
+        rows.append(summary)
+        return outcome | {"score": sum(row["score"] for row in rows), "tests": rows}
 
 
 if __name__ in (

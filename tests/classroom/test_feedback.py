@@ -64,6 +64,14 @@ def test_points_lost_with_no_mistake_named_are_listed_too(desk):
     assert "-60</b> g: It fails &#34;Third&#34;." in listed
 
 
+def test_points_that_the_last_row_gives_back_count_and_show_only_once_published(desk):
+    export = desk.folder({"A/rtdp.py": "refund"})
+    assert desk.grade(export)[0]["score"] == "100"
+    assert "60 of 70 on the checks shown here" in desk.text("feedback/A.html")
+    desk.grade(export, published=True)
+    assert re.search(r"(?s)100 of 100.*30 / 40.*Given back.*>\+10<", desk.text("feedback/A.html"))
+
+
 def test_a_comment_on_a_written_mark_is_shown_as_text():
     student = Person("A")
     marks = Adjustment({"q1": 5}, comments={"q1": "<b>Close</b>"})

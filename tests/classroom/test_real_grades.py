@@ -37,3 +37,7 @@ def test_a_class_gets_the_results_of_single_grades(small_course, tmp_path, capsy
     causes = report.partition('id="attention"')[2].partition("</section>")[0]
     for cause in ("is damaged or incomplete", "backups.py, line 1", "Not started: backups.py"):
         assert cause in causes
+    page = (out / "feedback/C.html").read_text(encoding="utf-8")
+    [lost] = single["extra_data"]["visible_deductions"]
+    marked = page.partition('class="line marked" data-number="1"')[2]
+    assert "def broken(:" in marked and f">-{lost['points']:g}</b>" in marked

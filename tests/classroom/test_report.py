@@ -142,7 +142,7 @@ def test_copies_crashes_and_low_scores_are_to_look_at_but_a_group_is_no_copy(des
     assert notes(desk) == {
         "A": ["Identical to the submission of B."],
         "B": ["Identical to the submission of A."],
-        "C": ["One error cost 60 points: It is wrong.", "One of the lowest scores."],
+        "C": ['One error cost 60 points. g: It fails "Third".', "One of the lowest scores."],
         "D": ["One of the lowest scores."],
         "E": ["One of the lowest scores."],
     }
@@ -160,10 +160,20 @@ def test_an_id_in_the_answers_must_be_a_submitter_s_own(desk):
     assert notes(desk) == {
         "A": ['The id "1" is also in the answers of B.'],
         "B": [
-            'The answers are for the id "1", which the export does not give them.',
             'The id "1" is also in the answers of A.',
+            'The answers are for the id "1". Is it theirs?',
         ],
     }
+
+
+def test_canvas_s_own_ids_and_groups_raise_no_suspicion_and_its_gradebook_gives_real_ids(desk):
+    group = dict.fromkeys(["a_101_9001_rtdp.py", "b_102_9001_rtdp.py"], "right id=s2")
+    export = desk.folder(group | {"c_103_9002_rtdp.py": "right id=s9"})
+    desk.grade(export)
+    assert notes(desk) == {}
+    rows = ["Student,ID,SIS User ID,Section,hw1 (7)", "a,101,s1,,", "b,102,s2,,", "c,103,s3,,"]
+    desk.grade(export, gradebook=desk.folder({"lms.csv": "\n".join(rows)}, "staff") / "lms.csv")
+    assert notes(desk) == {"c": ['The answers are for the id "s9". Is it theirs?']}
 
 
 def test_a_long_list_says_how_many_more_it_has(desk, browser):

@@ -1,7 +1,7 @@
 """Why staff should look at a student's grade: the notes under "To look at" in the report."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from statistics import median
 
@@ -11,13 +11,13 @@ from bellmark.kit.judging.manifest import Manifest
 
 LARGE_LOSS = 0.1  # of full marks
 LOWEST_NAMED = 3
-CRASHES = ("raised", "hung", "stopped")  # kinds of failure
+CRASHES = {"raised", "hung", "stopped"}  # kinds of failure
 
 
 def notes_for_staff(
-    grades: Sequence[Grade], manifest: Manifest, maximum: float
+    grades: Sequence[Grade], manifest: Manifest, maximum: float, ids: Mapping[str, list[str]]
 ) -> dict[str, list[str]]:
-    """By each student's folder."""
+    """By each student's folder. So are `ids`, which are those that a gradebook adds."""
     large = LARGE_LOSS * maximum
     notes = {grade.folder: list(_own_notes(grade, manifest, large)) for grade in grades}
     for grade in _lowest(grades, large):
@@ -32,6 +32,8 @@ def notes_for_staff(
         notes[grade.folder].append(f"Identical to the submission of {others}.")
     for grade, typed, others in _shared(grades, _typed_ids):
         notes[grade.folder].append(f'The id "{typed}" is also in the answers of {others}.')
+    for grade, typed in _foreign_ids(grades, ids):
+        notes[grade.folder].append(f'The answers are for the id "{typed}". Is it theirs?')
     return notes
 
 
@@ -47,10 +49,6 @@ def _own_notes(grade: Grade, manifest: Manifest, large: float) -> Iterator[str]:
         yield "Excused, but Canvas marks it late. Clear that status if Canvas has a late policy."
     elif submission.late_in_canvas and grade.lateness.days is None:
         yield "Canvas marks it late. No penalty is applied here."
-    known = {text.casefold() for one in submission.students for text in (one.id, one.email) if text}
-    for typed in _typed_ids(grade):
-        if known and typed not in known:
-            yield f'The answers are for the id "{typed}", which the export does not give them.'
     sent = set(map(_spelling, submission.file_names))
     for name in dict.fromkeys(name for question in manifest.written for name in question.files):
         if grade.rows and _spelling(name) not in sent:
@@ -67,13 +65,14 @@ def _causes(grade: Grade, manifest: Manifest, large: float) -> Iterator[str]:
     unstarted = {row.check.part for row in counted if row.lost} - started
     if stubs := [f"{part.name}.py" for part in manifest.parts if part.name in unstarted]:
         yield f"Not started: {', '.join(stubs)}."
-    costs: dict[str, float] = defaultdict(float)
-    for row in usable:
-        if row.kind in CRASHES:
-            costs[row.headline] += row.lost
-    crashes = {headline: cost for headline, cost in costs.items() if cost and cost >= large}
-    for headline, cost in crashes.items():
-        yield f"One error cost {points(cost)} points: {headline}"
+    crashes = [
+        one
+        for one in grade.deductions
+        if one.points >= large and one.file not in grade.problems
+        if one.evidence and {row.kind for row in one.evidence} <= CRASHES
+    ]
+    for one in crashes:
+        yield f"One error cost {points(one.points)} points. {one.says}"
     explained = stubs or crashes or grade.problems
     if grade.failures and not explained and not any(row.score for row in grade.rows):
         yield f"No check gave points. The first failure is: {grade.failures[0].headline}"
@@ -98,8 +97,31 @@ def _shared(
             having[text].append(grade)
     for text, group in having.items():
         for grade in group:
-            if names := [g.student.name for g in group if g.submission is not grade.submission]:
+            if names := [g.student.name for g in group if _origin(g) != _origin(grade)]:
                 yield grade, text, some_of(names)
+
+
+def _foreign_ids(
+    grades: Sequence[Grade], ids: Mapping[str, list[str]]
+) -> Iterator[tuple[Grade, str]]:
+    """Each id in a submission's answers that belongs to none of those who submitted it."""
+    known: dict[int, set[str]] = defaultdict(set)
+    for grade in grades:
+        own = [grade.student.id, grade.student.email, *ids.get(grade.folder, [])]
+        known[_origin(grade)] |= {text.casefold() for text in own if text}
+    typed = [(grade, text) for grade in grades for text in _typed_ids(grade)]
+    # A download may hold only the LMS's own numbers, which no student knows.
+    ids_are_used = bool(ids) or set().union(*known.values()) & {text for _, text in typed}
+    for grade, text in typed:
+        theirs = known[_origin(grade)]
+        if theirs and text not in theirs and (ids_are_used or not grade.submission.uploads):
+            yield grade, text
+
+
+def _origin(grade: Grade) -> int:
+    """The same for a group's members, whom Canvas may list apart with one attachment."""
+    attachments = [upload.attachment for upload, _ in grade.submission.uploads]
+    return max(attachments, default=0) or id(grade.submission)
 
 
 def _typed_ids(grade: Grade) -> list[str]:

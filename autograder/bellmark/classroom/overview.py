@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bellmark.classroom.attention import notes_for_staff
@@ -26,7 +26,9 @@ class MistakeCount:
 
 
 class Overview:
-    def __init__(self, grades: Sequence[Grade], manifest: Manifest) -> None:
+    def __init__(
+        self, grades: Sequence[Grade], manifest: Manifest, ids: Mapping[str, list[str]]
+    ) -> None:
         self.maximum = full_marks(manifest)
         self.scores = [grade.score for grade in grades if grade.score is not None]
         self.checked = [grade for grade in grades if grade.status == "graded"]
@@ -41,7 +43,7 @@ class Overview:
             key=lambda grade: -abs(grade.change_from_export),
         )
         self.unmarked = [g for g in grades if g.score is not None and g.unmarked(manifest)]
-        self.notes = notes_for_staff(grades, manifest, self.maximum)
+        self.notes = notes_for_staff(grades, manifest, self.maximum, ids)
         # Those with no score come first, and last those who may only be waiting for a mark.
         self.noted = sorted(
             (grade for grade in grades if self.notes[grade.folder]),

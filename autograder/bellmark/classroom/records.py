@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from bellmark.classroom.canvas import Upload
+from bellmark.classroom.layouts import Upload
 from bellmark.intake.listing import list_contents
 from bellmark.intake.tree import Node
 from bellmark.kit.judging.manifest import Check, Manifest
@@ -36,7 +36,7 @@ class Submission:
     content: Node | None  # None if the export lists it and does not hold it
     students: list[Person]
     notes: list[str] = field(default_factory=list)  # for staff
-    # From Canvas: the student's uploads, oldest first.
+    # From an LMS: the files of the latest attempt. Feedback answers the last.
     uploads: list[tuple[Upload, Node]] = field(default_factory=list)
     # From Gradescope: its score, why a regrade may differ, and the late penalty that it recorded.
     export_score: float | None = None
@@ -124,6 +124,8 @@ class Grade:
     previous: float | None = None  # the score that the last run into this folder gave
     status: str = ""
     parts: dict[str, float] | None = None  # None if there is no score
+    # What the rows lost for a mistake that a hidden check then traced to an earlier function.
+    refund: float = 0.0
     rows: list[Row] = field(default_factory=list)  # empty if no check was run
     # The points that the checks lost, and what a student may see of that before publication.
     deductions: list[Deduction] = field(default_factory=list)
@@ -135,6 +137,7 @@ class Grade:
         tests = [test for test in results["tests"] if "summary" not in test["tags"]]
         rows = [_row(check, test) for check, test in zip(manifest.checks, tests, strict=True)]
         self.status = extra["status"]
+        self.refund = sum(test["score"] for test in results["tests"] if "summary" in test["tags"])
         self.parts = {
             part.name: round(sum(row.score for row in rows if row.check.part == part.name), 4)
             for part in manifest.parts
@@ -158,12 +161,14 @@ class Grade:
         """The checks' points less the late penalty, as Gradescope would give them."""
         if self.parts is None:
             return None
-        return round(sum(self.parts.values()) * (100 - self.lateness.percent) / 100, 4)
+        return round(
+            (sum(self.parts.values()) + self.refund) * (1 - self.lateness.percent / 100), 4
+        )
 
     @property
     def subtotal(self) -> float:
         """The checks' points and the written marks."""
-        return sum((self.parts or {}).values()) + sum(self.adjustment.written.values())
+        return sum([*(self.parts or {}).values(), self.refund, *self.adjustment.written.values()])
 
     @property
     def late_penalty(self) -> float:

@@ -67,9 +67,9 @@ def grade_class(
         absent = lms.match(found.kind, grades) if lms else []
         groups += [[grade] for grade in absent]
         grades = sorted(grades + absent, key=lambda one: (one.student.name.casefold(), one.folder))
+        ids = lms.ids if lms else {}
         remarks = []
         if options.adjust:
-            ids = lms.ids if lms else {}
             roster = Roster(
                 grades, lambda g: [g.student.id, g.student.email, *ids.get(g.folder, [])]
             )
@@ -94,7 +94,7 @@ def grade_class(
                 book.grade(groups, pool, 2 * jobs, bar.update)
             for grade in grades:
                 grade.previous = previous.get(grade.folder)
-            overview = Overview(grades, manifest)
+            overview = Overview(grades, manifest, ids)
             files = _class_files(manifest, found, grades, overview)
             if lms:
                 files[GRADEBOOK_FILE], said = lms.filled(grades)

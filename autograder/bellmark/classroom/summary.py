@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from bellmark.classroom.exports import CANVAS, Export
-from bellmark.classroom.feedback import SHOWN_ONCE_PUBLISHED, can_reply_in_canvas
+from bellmark.classroom.exports import Export
+from bellmark.classroom.feedback import SHOWN_ONCE_PUBLISHED
 from bellmark.classroom.gradebook import Gradebook
 from bellmark.classroom.overview import Overview
 from bellmark.classroom.records import MOST_NAMED, Grade, points, some_of
@@ -36,7 +36,7 @@ def summary(
             yield "  The rest are in changes.csv."
     if any(grade.submission.export_score is not None for grade in grades):
         yield f"Scores that differ from the export's: {len(overview.unlike_export)}."
-    yield from _gaps(export, grades, manifest)
+    yield from _gaps(export, grades, overview)
     if overview.noted:
         yield f'Students under "To look at" in the report: {len(overview.noted)}.'
     if not published and any(c.visibility in SHOWN_ONCE_PUBLISHED for c in manifest.checks):
@@ -45,17 +45,15 @@ def summary(
         yield "In Excel, open grades.xlsx: from a CSV it drops the leading zeros of ids."
 
 
-def _gaps(export: Export, grades: Sequence[Grade], manifest: Manifest) -> Iterator[str]:
+def _gaps(export: Export, grades: Sequence[Grade], overview: Overview) -> Iterator[str]:
     if names := some_of(f"{g.student.name} ({g.status})" for g in grades if g.score is None):
         yield f"No score for {names}."
     if names := some_of(grade.student.name for grade in grades if grade.score == 0):
         yield f"Scored 0: {names}."
-    questions = len(manifest.written)
-    if names := some_of(g.student.name for g in grades if len(g.adjustment.written) < questions):
-        left_out = ", so they are not in canvas.csv" * (export.kind == CANVAS)
-        yield f"Written questions are not all marked for {names}{left_out}. Use --adjust."
-    no_reply = (grade.student.name for grade in grades if not can_reply_in_canvas(grade))
-    if export.kind == CANVAS and (names := some_of(no_reply)):
-        yield f"Not in feedback.zip, because Canvas has no file of theirs to comment on: {names}."
+    if names := some_of(grade.student.name for grade in overview.unmarked):
+        yield (
+            f"Written questions are not all marked for {names}. No file for an LMS has their "
+            "scores until you add the marks with --adjust."
+        )
     if export.ignored:
         yield f"Part of no submission: {some_of(export.ignored)}."

@@ -1,5 +1,0 @@
-"""Goes once records.py imports Upload from layouts.py."""
-
-from bellmark.classroom.layouts import Upload
-
-__all__ = ["Upload"]
