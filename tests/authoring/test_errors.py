@@ -93,7 +93,7 @@ def test_a_missing_file_is_named(own, path):
         ("assignments/demo/test_public.py", '@tags("demo_mean")', "", "needs @tags"),
         ("reference/demo.py", "if not values:", "if not values", "line 2"),
         ("student_template/demo.py", "(values:", "(numbers:", "Make them the same"),
-        ("assignments/demo/test_public.py", '"The mean")', '"Mean")', "not a heading"),
+        ("reference/mistakes/demo.toml", '"The mean"', '"Mean"', "not a heading"),
     ],
 )
 def test_a_broken_file_is_named(own, path, old, new, said):
