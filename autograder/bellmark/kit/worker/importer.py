@@ -21,7 +21,6 @@ from bellmark.kit.worker.newer_names import as_in_grading, is_newer, lacking
 from bellmark.kit.worker.refusals import Refusals, missing_library
 from bellmark.kit.worker.sound import sound_version
 from bellmark.kit.worker.statements import Statement, absolute_paths, statements_of
-from bellmark.kit.worker.top_level import TOO_SLOW as TOO_SLOW
 from bellmark.kit.worker.top_level import Budget, Skipped, no_way_out
 
 
