@@ -85,7 +85,7 @@ def test_experiments_are_skipped_and_a_slow_line_that_a_function_needs_finishes(
             "import subprocess; subprocess.run('true')",
             "may not start",
         ),
-        ("import yaml", "yaml.safe_load", "Grading has no module named 'yaml'. At base.py, line 4"),
+        ("import yaml", "yaml.safe_load", "base.py:4: scale: Your code raised ModuleNotFoundError"),
         ("", "import checks.base", "may not import from checks"),
         ("", 'd = {"s": 1}; f"{d["s"]}"', "SyntaxError"),
         ("", "open('/etc/passwd')", "PermissionError"),
