@@ -22,12 +22,7 @@ def test_{number}(student):
     x = {x}
     student.expect(student.call("size", x), abs(x), "Wrong.")
 """
-PROBE = b"""
-@tags("size")
-def sizes(student):
-    return [student.call("size", x) for x in (-3, 2)]
-"""
-MISTAKE = '[[mistake]]\nid = "{}"\nsays = "Wrong."\nsee = "Size"\nedits = [["{}", "{}"]]\n'
+MISTAKE = '[{}]\nsays = "Wrong."\nsee = "Size"\nedits = [["{}", "{}"]]\n'
 EQUIVALENT = """[[equivalent]]
 lines = ["return -x if x <= 0 else x", "return -x if x < 1 else x"]
 why = "Minus zero is zero."
@@ -41,20 +36,20 @@ def checks(*inputs):
 
 @pytest.fixture
 def tiny(copy_toy_course, tmp_path):
-    """Its probe returns data, so its mistakes are recognised by what the release recorded."""
+    """It has no probe and no `uses`, so its mistakes are named by how their edits fail."""
     course = copy_toy_course(tmp_path)
     files = {
         "assignments/tiny.toml": b'parts = ["size"]',
-        "assignments/size/part.toml": b"[uses]\nsize = []",
+        "assignments/size/part.toml": b"",
         "assignments/size/handout.md": b"# Size",
         "assignments/size/test_public.py": checks(NEGATIVE, POSITIVE, NEGATIVE, POSITIVE, -1),
-        "assignments/size/probes.py": HEADER + PROBE,
         "student_template/size.py": b"def size(x: int | None):\n    raise NotImplementedError",
         "reference/size.py": b"def size(x: int | None):\n    return -x if x < 0 else x\n",
         "reference/other_solutions/builtin/size.py": b"size = abs",
-        "reference/equivalent/size.toml": EQUIVALENT.encode(),
         "reference/mistakes/size.toml": (
-            MISTAKE.format("keeps-sign", "-x", "x") + MISTAKE.format("negates", "else x", "else -x")
+            MISTAKE.format("keeps-sign", "-x", "x")
+            + MISTAKE.format("negates", "else x", "else -x")
+            + EQUIVALENT
         ).encode(),
     }
     write_files(files, tmp_path)
@@ -96,11 +91,11 @@ def test_every_kind_of_miss_is_reported(tiny, capsys):
     files = {
         "assignments/size/test_public.py": cannot_fail,
         "reference/other_solutions/wrong/size.py": b"def size(x): return 0",
-        "reference/equivalent/size.toml": b'[[equivalent]]\nlines = ["gone"]\nwhy = "Stale."',
         "reference/mistakes/size.toml": (
             MISTAKE.format("keeps-sign", "-x", "x")
             + MISTAKE.format("negates", "else x", "else -x")
             + MISTAKE.format("negates-too", "else x", "else 0 - x")
+            + '[unproved]\nsays = "Wrong."\n[[equivalent]]\nlines = ["gone"]\nwhy = "Stale."'
         ).encode(),
     }
     write_files(files, tiny.root)
@@ -108,7 +103,7 @@ def test_every_kind_of_miss_is_reported(tiny, capsys):
     printed = capsys.readouterr().out
     for miss in [
         "The mistake size/keeps-sign loses no points",
-        "return the same data for negates and negates-too",
+        "No edit proves size/unproved",
         "Under 85% of the mistakes fail a public check",
         "Under 90% of the mistakes are named",
         "A mutant survives",
@@ -124,7 +119,7 @@ def test_mixes_are_named_and_charged_once(toy, capsys):
     assert audit(toy, ["both"], AuditOptions(seeds=1, only=["mixes"], jobs=1))
     line = re.search(r"In 8 mixes .*, (\d+) of (\d+) are named\..*\n(.*)", capsys.readouterr().out)
     assert line[1] == line[2]
-    assert line[3] == "Untrue hints: 0. Points lost outside the mistakes' parts: 0."
+    assert line[3] == "Untrue hints: 0."
 
 
 def test_untrue_hints_and_points_lost_elsewhere_are_misses(copy_toy_course, tmp_path, capsys):
@@ -135,16 +130,16 @@ def test_untrue_hints_and_points_lost_elsewhere_are_misses(copy_toy_course, tmp_
         "assignments/later/part.toml": b'builds_on = ["base"]\n[uses]\nTally = []\ntotal = []',
     }
     write_files(files, tmp_path)
-    assert not audit(course, ["both"], AuditOptions(match="no-factor", jobs=1))
+    assert not audit(course, ["both"], AuditOptions(only=["mistakes", "mixes"], jobs=1))
     printed = capsys.readouterr().out
     assert "base/no-factor gets the hint base/drops-sign" in printed
-    assert "base/no-factor also loses points on later.test_total" in printed
+    assert "also loses points in total, which has no mistake" in printed
 
 
 def test_a_build_lists_every_problem_at_once(copy_toy_course, tmp_path):
     course = copy_toy_course(tmp_path)
     public = course.text("assignments/later/test_public.py").replace("test_empty", "test_total")
-    public = public.replace("x + 1", "x").replace('"You skip the first item."', "str(student)")
+    public = public.replace("x + 1", "x")
     files = {
         "assignments/later/test_public.py": public.encode(),
         "reference/base.py": b"def scale(x, by):\n    return by * x\n",
@@ -156,7 +151,6 @@ def test_a_build_lists_every_problem_at_once(copy_toy_course, tmp_path):
         "drops-sign replaces",
         "no-factor replaces",
         "has 2 checks named test_total",
-        "needs three plain strings",
         "it fails later.test_tally",
     ]:
         assert problem in str(refusal.value)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from bellmark.kit.checking.failure import Failure
 from bellmark.kit.checking.student import Hosted, Student
 from bellmark.kit.judging.manifest import Check
-from bellmark.kit.judging.verdict import Mistake, Verdict
+from bellmark.kit.judging.verdict import Named, Verdict
 from bellmark.kit.worker.importer import Setup
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -19,7 +19,7 @@ junk = st.recursive(leaves, lambda inner: st.lists(inner, max_size=4), max_leave
 changes = junk | st.lists(leaves, min_size=1, max_size=1)
 errors = st.none() | junk | st.lists(st.sampled_from(["", "x", "<module>"]), min_size=7, max_size=7)
 fields = {"results": junk, "changed": junk, "error": errors, "arrays": changes}
-fields |= {"global_draws": junk, "skipped": junk}
+fields |= {"global_draws": junk, "skipped": junk, "trace": junk}
 SETUP = Setup([], [], {}, 1, at_home=False)
 message = st.tuples(leaves, st.integers(-1, 1), st.just("step") | leaves, leaves, junk).map(list)
 messages = junk | message
@@ -56,7 +56,7 @@ def test_any_message_is_printable_and_fits_in_25_lines(text, times):
         long, **dict.fromkeys(["Call", "Given", "Before", "Expected"], long), Yours="7"
     )
     check = Check("part", "test_it", "1.1", "Title", 1, "f", False, "visible")
-    mistake = Mistake("id", "word " * 40, "See", [])
+    mistake = Named("id", "word " * 40, "See", 1, None, frozenset([check.id]))
     verdict = Verdict(
         check, failure, only_on_other_inputs=True, note="fix " * 30, mistakes=[mistake]
     )

@@ -1,0 +1,77 @@
+"""Finding a mistake's line: by reading the code, or by tracing a call."""
+
+import json
+
+import pytest
+
+from bellmark.kit.home import trace
+from bellmark.kit.judging.lines import Code
+from bellmark.release.sources import write_files
+from bellmark.release.student import code_files
+
+FILES = {
+    "agent.py": b'''from util import best
+def act(row, rng):
+    """No argmax here."""
+    if rng.random() < 0.1:  # nor argmax here
+        return rng.integers(3)
+    return best(row)
+def unused(row):
+    return row.argmax()
+''',
+    "util.py": b"def best(row):\n    return int( row . argmax( ) )\n",
+    "broken.py": b"def (",
+}
+
+
+@pytest.mark.parametrize(
+    ("patterns", "place"),
+    [
+        ([r"\.argmax\(\)"], ("util.py", 2, "best")),
+        (["rng"], None),
+        (["first: rng"], ("agent.py", 4, "act")),
+        (["nothing", "rng", "^act: return rng"], ("agent.py", 5, "act")),
+    ],
+)
+def test_a_pattern_finds_one_statement_of_the_function_or_its_helpers(patterns, place):
+    assert Code(FILES, {"act": "agent"}).find("act", patterns) == place
+
+
+@pytest.mark.parametrize(
+    ("use", "is_found"),
+    [("return 1 + aid(x)", True), ("y = aid(x); return y", True), ("aid(x); return x", False)],
+)
+def test_a_helper_with_no_return_is_named_only_if_its_result_is_used(use, is_found):
+    code = Code({"m.py": f"def aid(x):\n    x * 2\ndef f(x):\n    {use}".encode()}, {"f": "m"})
+    assert code.helper_without_return("f") == (("m.py", 1, "aid") if is_found else None)
+
+
+UNNAMED = b"""def scale(x, by):
+    half = x / 2
+    result = half * by + 0.25
+    print(result)
+    return result
+"""
+
+
+def test_a_failure_with_no_name_shows_the_line_that_gave_the_wrong_value(
+    grade, toy, toy_bundle, toy_files, tmp_path, capsys
+):
+    files = toy_files | {"base.py": UNNAMED}
+    results = grade(toy_bundle, files)
+    first, *_ = rows = [row for row in results["tests"] if row["tags"][0] == "base"]
+    assert "Line      base.py:3: scale set result = " in first["output"]
+    assert "by = 3" in first["output"]
+    assert "Line " not in rows[-1]["output"]  # a hidden check is never traced
+    assert [(d["file"], d["line"]) for d in results["extra_data"]["deductions"]] == [("base.py", 3)]
+    write_files(code_files(toy, toy.assignment("both"), toy_bundle) | files, tmp_path / "home")
+    assert trace.main(tmp_path / "home", "1.1") == 0
+    printed = capsys.readouterr().out
+    assert printed.index("base.py:2: half = x / 2") < printed.index("That is the first wrong value")
+
+
+def test_a_run_with_a_sound_version_is_never_traced(grade, toy_bundle, toy_files, edited):
+    files = edited(toy_files, "later.py", "tally.sum() if", "tally.sum() + 0.25 if")
+    results = grade(toy_bundle, files | {"base.py": b"def scale(x, by): return 0"})
+    assert "later.py:" not in json.dumps(results)
+    assert "later.py:" in json.dumps(grade(toy_bundle, files))
