@@ -86,7 +86,9 @@ def unix_lines(content: bytes) -> bytes:
 
 def part_of(path: str) -> str:
     """The part that a file at this path would belong to."""
-    patterns = r"assignments/(\w+)/.+|(?:reference/(?:.+/)?|student_template/)(\w+)\.(?:py|toml|json)"
+    patterns = (
+        r"assignments/(\w+)/.+|(?:reference/(?:.+/)?|student_template/)(\w+)\.(?:py|toml|json)"
+    )
     return found[1] or found[2] if (found := re.fullmatch(patterns, path)) else ""
 
 

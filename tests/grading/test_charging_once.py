@@ -30,12 +30,46 @@ def named(row):
         ("base.py", "x * by", "x * * by"),
         ("base.py", "def scale", "def scaled"),
         ("base.py", "return secret_product", "import os; os._exit(0)"),
-        ("base.py", "x * by", "x * by + (by == 7)"),  # of its own checks, only a hidden one fails
     ],
     ids=lambda edit: edit[2],
 )
 def test_a_wrong_earlier_function_costs_nothing_later(toy_grade, edit):
     assert {row["tags"][0] for row in lost(toy_grade(edit)).values()} == {"base"}
+
+
+def test_if_only_a_hidden_check_shows_it_wrong_the_points_come_back_with_that_check(toy_grade):
+    results = toy_grade(("base.py", "x * by", "x * by + (by == 7)"))
+    assert [row["score"] for row in results["tests"][-3:]] == [0, 32, 16]  # 2.2 fails, as at home
+    assert results["score"] == sum(row["score"] for row in results["tests"]) == 59
+    assert [d["points"] for d in results["extra_data"]["deductions"]] == [4]
+
+
+def test_earlier_homework_that_only_its_hidden_check_shows_wrong_costs_nothing(
+    grade, toy, toy_files, edited
+):
+    files = edited(toy_files, "base.py", "x * by", "x * by + (by == 7)")
+    assert grade(staged_bundle(toy, "second"), files)["score"] == 56
+
+
+def test_a_file_that_crashes_on_import_costs_only_its_own_part(toy_grade):
+    crashes = "base.py", "def scale", "import ctypes\nctypes.string_at(0)\ndef scale"
+    assert toy_grade(crashes)["score"] == 56
+
+
+def test_nothing_that_one_worker_says_reaches_another(toy_grade):
+    """`scale` is unwritten. `total` offers its sound version's code as a skipped line's name."""
+    smuggles = """import sys
+execute = sys.modules["bellmark.kit.worker.execute"]
+def total(xs, by):
+    execute._importer.skipped[execute._importer.setup.sound["base"]["scale"]] = "it takes too long"
+"""
+    collects = """import sys
+execute = sys.modules["bellmark.kit.worker.execute"]
+def scale(x, by):
+    assert "secret_product" in repr(execute._importer.setup)
+    return x * by
+"""
+    assert toy_grade(later=smuggles, base=collects)["score"] == 0
 
 
 def test_so_too_inside_one_file(toy_grade):
@@ -84,8 +118,8 @@ def test_a_state_leak_is_charged_once(toy_grade):
         ("later.py", "    tally = Tally()\n", ""),
         ("later.py", "def total", "tally = Tally()\ndef total"),
     )
-    [row] = lost(toy_grade(*leak)).values()
-    assert "keeps something from one call to the next" in " ".join(row["output"].split())
+    [deduction] = toy_grade(*leak)["extra_data"]["deductions"]
+    assert (deduction["id"], deduction["points"]) == ("keeps-state", 5.5)
 
 
 def test_a_failure_does_not_depend_on_the_checks_before_it(toy_grade):
@@ -115,13 +149,13 @@ def test_each_row_names_its_own_mistake_and_the_list_opens_the_result(toy_grade)
     assert {number: named(row) for number, row in lost(results).items()} == {
         "1.1": ["base/no-factor"],
         "1.10": ["base/drops-sign"],
-        "1.11": ["base/drops-sign", "base/no-factor"],
+        "1.11": ["base/no-factor", "base/drops-sign"],
         "2.2": ["later/skips-first"],
         "2.3": ["later/skips-first"],
     }
     assert results["output"].splitlines()[1:4] == [
         " 1. scale: You ignore the factor. (2 points; see 1.1)",
-        " 2. scale: You drop the sign. (1 point; see 1.10)",
+        " 2. base.py:3: scale: You drop the sign. (1 point; see 1.10)",
         " 3. total: You skip the first item. (48 points; see 2.2 and 2.3)",
     ]
 
@@ -186,7 +220,7 @@ def test_a_slow_line_that_is_needed_does_not_hide_an_earlier_mistake(toy_grade):
         ("later.py", "class Tally", SLOW_LINE + "class Tally"),
         ("later.py", "x, by))", "x, by) * ONE)"),
     )
-    assert lost(toy_grade(only_hidden_fails, *needs_it)).keys() == {"1.11"}
+    assert toy_grade(only_hidden_fails, *needs_it)["score"] == 59
 
 
 def test_a_hang_with_a_sound_version_leaves_the_students_own_code_its_whole_time(toy_grade):

@@ -22,7 +22,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="isolation needs
 def assert_fault(results):
     assert results["extra_data"]["status"] == "grader_fault"
     assert "not your fault" in results["output"]
-    assert len(results["tests"]) == 6
+    assert len(results["tests"]) == 7
 
 
 @pytest.fixture

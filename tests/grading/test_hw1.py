@@ -20,9 +20,7 @@ def lost(results):
 def test_a_syntax_error_costs_only_its_own_part(grade, hw1_bundle, reference, edited):
     results = grade(hw1_bundle, edited(reference, "q_learning.py", "< epsilon:", "< epsilon"))
     assert {row["tags"][0] for row in lost(results)} == {"q_learning"}
-    assert (
-        "SyntaxError: expected ':'\nWhere     q_learning.py, line 10" in lost(results)[0]["output"]
-    )
+    assert "SyntaxError: expected ':'\nWhere     q_learning.py:10:" in lost(results)[0]["output"]
     assert "line 10" in results["extra_data"]["problems"]["q_learning.py"]
     assert sum(row["max_score"] for row in results["tests"]) == 100
 

@@ -14,9 +14,10 @@ TIES = "q_learning.py", "best[rng.integers(len(best))]", "best[0]"
 DECAY = [
     ("q_learning.py", "def epsilon_greedy", "decay = 1.0\ndef epsilon_greedy"),
     ("q_learning.py", "< epsilon:", "< epsilon * decay:"),
-    ("q_learning.py", "    for _ in range(episodes):", "    global decay\n    for _ in range(episodes):\n        decay *= 0.99"),
-]  # fmt: skip
-FORGETS = "dyna_q.py", "        s, _ = env.reset()", "        s, _ = env.reset()\n        model.counts = {}"  # fmt: skip
+    ("q_learning.py", "    for _ in range(", "    global decay\n    for _ in range("),
+    ("q_learning.py", "env.reset()", "env.reset()\n        decay *= 0.99"),
+]
+FORGETS = "dyna_q.py", "env.reset()", "env.reset()\n        model.counts = {}"
 
 
 @pytest.fixture
@@ -73,7 +74,9 @@ def test_a_sound_version_keeps_the_students_harmless_habits(deductions, habit):
 
 def test_a_syntax_error_is_one_cause(grade, course, edited):
     files = course.solution(course.assignment("hw4"))
-    results = grade(staged_bundle(course, "hw4"), edited(files, "approximate_q.py", "(episodes):", "(episodes)"))  # fmt: skip
+    results = grade(
+        staged_bundle(course, "hw4"), edited(files, "approximate_q.py", "(episodes):", "(episodes)")
+    )
     [deduction] = results["extra_data"]["deductions"]
     assert (deduction["points"], deduction["file"]) == (100, "approximate_q.py")
     assert b"(episodes)" in files["approximate_q.py"].splitlines()[deduction["line"] - 1]

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -58,7 +59,7 @@ def test_an_experiment_run_at_import_is_named_as_the_cause(grade, toy_bundle, to
         "mine.py": f"def experiment():\n    {code}\nONE = experiment()\n".encode(),
     }
     output = failed(grade(toy_bundle, files))["1.1"]["output"]
-    assert "Where     mine.py, line 2, in experiment" in output
+    assert "Where     mine.py:2: in experiment" in output
     assert "While mine.py was being imported" in output
     assert "Call  " not in output
 
@@ -138,6 +139,21 @@ def test_a_worker_that_was_stopped_serves_no_more_runs_even_if_the_failure_was_c
     with Grader(toy_bundle, isolation=False) as grader, grader.runs(files) as runs:
         check = runs.manifest.checks[0]
         with monkeypatch.context() as patch:
-            patch.setattr(Check, "function", lambda _: catching)
+            patch.setattr(Check, "body", lambda _: catching)
             assert not runs.check(check, RunOptions()).failure
         assert not runs.check(check, RunOptions()).failure
+
+
+def test_a_worker_forgets_a_hidden_check_whose_row_is_visible(toy_bundle, toy_files):
+    with Grader(toy_bundle, isolation=False) as grader, grader.runs(toy_files) as runs:
+        public, _, hidden, *_ = runs.manifest.checks
+        runs.check(hidden, RunOptions())
+        assert not runs.check(public, RunOptions()).had_new_worker
+        runs.check(replace(hidden, visibility="visible"), RunOptions())
+        assert runs.check(public, RunOptions()).had_new_worker
+
+
+def test_a_worker_that_held_a_sound_version_serves_no_other_run(toy_bundle, toy_files):
+    with Grader(toy_bundle, isolation=False) as grader, grader.runs(toy_files) as runs:
+        runs.check(runs.manifest.checks[-1], RunOptions(("scale",)))
+        assert runs.check(runs.manifest.checks[-1], RunOptions()).had_new_worker

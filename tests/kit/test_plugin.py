@@ -31,7 +31,7 @@ def with_result(toy_files, edited, unzipped):
 def test_stubs_read_not_started_with_no_traceback(run_pytest, unzipped):
     run = run_pytest(unzipped({}))
     assert run.returncode == 1
-    assert "not started 1.1      0 / 2" in run.stdout
+    assert "(base.py): 2 not started" in run.stdout
     assert " 1. scale: not started. (3 points; see 1.1 and 1.10)" in run.stdout
     assert "Hidden checks" in run.stdout
     assert "Error" not in run.stdout
@@ -51,20 +51,20 @@ def test_a_failure_reads_the_same_as_on_gradescope(run_pytest, with_result, grad
     results = grade(toy_bundle, {p.name: p.read_bytes() for p in folder.glob("[bl]*.py")})
     failed = results["tests"][1]["output"]
     printed = run_pytest(folder).stdout
-    assert "Likely    You drop the sign." in failed
+    assert "Likely    base.py:4: You drop the sign." in failed
     assert failed in printed
     assert printed.count("saw 1") == 1
     assert results["output"].splitlines()[1] in printed
-    assert "waiting     2.2" in printed
+    assert "(later.py): 2 ok, 1 waiting" in printed
     alone = run_pytest(folder, "-k", "2.2").stdout
-    assert "waiting on scale (see 1.10). It will be marked fairly when graded" in alone
+    assert "waiting on scale. In grading a sound version stands in" in alone
 
 
 def test_a_check_with_a_cause_of_its_own_is_not_waiting(run_pytest, unzipped, toy_files, edited):
     files = edited(toy_files, "base.py", RESULT, "    return abs(secret_product)")
-    printed = run_pytest(unzipped(edited(files, "later.py", " if xs else None", ""))).stdout
-    assert "FAILED      2.3" in printed
-    assert " 2. total: You give 0 for an empty list." in printed
+    printed = run_pytest(unzipped(edited(files, "later.py", "else None", "else 1 / 0"))).stdout
+    assert "2.3  Only an empty list" in printed
+    assert " 2. later.py:19: total: Your code raised ZeroDivisionError" in printed
 
 
 def test_a_number_selects_only_that_check_even_under_xdist(run_pytest, unzipped, toy_files):
@@ -110,7 +110,7 @@ def test_a_missing_requirement_is_named_with_no_traceback(run_pytest, unzipped):
 def test_a_hang_times_out_and_says_where(run_pytest, with_result, loop, words):
     printed = run_pytest(with_result(loop), ONE_CHECK).stdout
     assert words in printed
-    assert "Where     base.py, line" in printed
+    assert "Where     base.py:" in printed
 
 
 def test_a_debugger_stops_the_clock(run_pytest, with_result):

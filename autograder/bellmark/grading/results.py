@@ -160,7 +160,7 @@ def _last_row(manifest: Manifest, deductions: Sequence[Deduction], refund: float
         "name": "All deductions",
         "score": refund,
         "max_score": 0,
-        "status": "failed" if any(deduction.points for deduction in deductions) else "passed",
+        "status": "passed",  # it is no check
         "output": "\n".join(lines),
         "output_format": "text",
         "visibility": max(shown, key=VISIBILITIES.index),

@@ -102,7 +102,7 @@ def _record_answers(grader: Grader, reference: Files) -> Iterator[str]:
     with grader.runs(reference) as runs:
         runs.recording = True
         for check in (*grader.manifest.earlier_hidden, *grader.manifest.checks):
-            if not check.waived and (verdict := runs.check(check, RunOptions())).failure:
+            if (verdict := runs.check(check, RunOptions())).failure and not check.waived:
                 yield (
                     f"The reference does not get full marks on {name}: it fails {check.id}. "
                     f"Correct reference/{check.part}.py or the check.\n"

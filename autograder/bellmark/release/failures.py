@@ -27,7 +27,8 @@ Failures = dict[str, str]  # by check, the evidence of its failure, or "" if tha
 def measure(grader: Grader, files: Files, checks: list[Check]) -> Failures:
     with grader.runs(files) as runs:
         judge = Judge(runs, checks)
-        return {c.id: evidence(f) for c in checks if (f := judge.verdict(c).failure)}
+        failed = (verdict for verdict in map(judge.verdict, checks) if verdict.is_students_failure)
+        return {v.check.id: evidence(v.failure) for v in failed if v.failure}
 
 
 def record_text(checks: list[Check], found: list[tuple[KnownMistake, Failures]]) -> str:
@@ -47,7 +48,7 @@ def failures_of(
     """Those on record, and those of the ids in `needed`. For `afresh`, with their evidence."""
     where = f"{FOLDER}/{part}.json"
     record = json.loads(course.text(where)) if (course.root / where).is_file() else {"checks": ""}
-    checks = [c for c in grader.manifest.checks if c.part == part and not c.waived]
+    checks = [c for c in grader.manifest.checks if c.part == part]
     new_checks = [check for check in checks if check.id not in record["checks"].split()]
     found: dict[str, Failures] = {}
     to_try: list[tuple[KnownMistake, list[Check]]] = []
@@ -55,7 +56,7 @@ def failures_of(
         if on_record := _key(mistake) in record and mistake.hints[0] not in afresh:
             found[mistake.id] = {f"{part}.{name}": "" for name in record[_key(mistake)].split()}
         if mistake.hints[0] in needed and (missing := new_checks if on_record else checks):
-            to_try.append((mistake, [replace(check, points=0) for check in missing]))
+            to_try.append((mistake, [replace(check, points=0, waived=False) for check in missing]))
 
     def build(folder: Path) -> None:
         reference = course.solution(assignment)

@@ -44,8 +44,7 @@ def priced_mistakes(
         ids = quoted | unprobed | BUILT_IN.keys()
         table = {id: entry for id, entry in table.items() if entry.says and id in ids}
         prices = {id: _price(id, entry, assignment, checks) for id, entry in table.items()}
-        needed = unprobed | {id for id in table if prices[id] is not None}
-        needed = needed & table.keys() if part in assignment.file.parts else set()
+        needed = set(table) if part in assignment.file.parts else set()
         failures = failures_of(course, assignment, grader, part, known, needed, unprobed & needed)
         problems += _bad_pointers(course, part, pages)
         found[part] = {}
@@ -90,7 +89,7 @@ def _price(id: str, entry: Entry, assignment: Assignment, checks: list[Check]) -
 
 def _is_waived(failed: list[Check]) -> bool:
     """Staff who waive every public check of a rule do not want a hidden one to charge for it."""
-    public = [check for check in failed if not check.hidden]
+    public = [check for check in failed if check.points and not check.hidden]
     return bool(public) and all(check.waived for check in public)
 
 

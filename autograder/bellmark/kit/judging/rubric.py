@@ -59,6 +59,7 @@ def scores(checks: Iterable[Check], deductions: Sequence[Deduction]) -> dict[str
 class _Ledger:
     left: dict[str, float]  # by check, the points that nothing has taken yet
     deductions: dict[str, Deduction] = field(default_factory=dict)  # by cause
+    paid: dict[str, float] = field(default_factory=dict)  # by mistake, how much of its price
 
     def add(self, cause: str, deduction: Deduction, evidence: Iterable[Verdict]) -> Deduction:
         """One cause is one deduction, in however many functions it shows."""
@@ -67,11 +68,12 @@ class _Ledger:
         kept.place = kept.place or deduction.place
         return kept
 
-    def take(self, deduction: Deduction, verdict: Verdict, most: float = float("inf")) -> None:
+    def take(self, deduction: Deduction, verdict: Verdict, most: float = float("inf")) -> float:
         id = verdict.check.id
         if (points := round(min(most, self.left[id]), 6)) > 0:
             self.left[id] -= points
             deduction.taken[id] = deduction.taken.get(id, 0) + points
+        return points
 
 
 def _charge(ledger: _Ledger, functions: list[list[Verdict]], mistakes: Mistakes, now: str) -> None:
@@ -100,10 +102,13 @@ def _charge(ledger: _Ledger, functions: list[list[Verdict]], mistakes: Mistakes,
     # A mistake of several functions goes last, since it can take from whichever has points left.
     for id, found in sorted(priced.items(), key=lambda item: len(item[1])):
         deduction, price = ledger.deductions[id], max(mistake.price or 0 for mistake, _ in found)
-        rows = [v for _, verdicts in found for v in verdicts if v.check.visibility == now]
-        rows.sort(key=lambda v: (id not in _ids(v.likely), v not in in_full, not v.failure))
-        for verdict in rows:
-            ledger.take(deduction, verdict, price - deduction.points)
+        # First from a function in which the price would not merely count towards another loss.
+        for _, verdicts in sorted(found, key=lambda one: any(v in in_full for v in one[1])):
+            rows = [verdict for verdict in verdicts if verdict.check.visibility == now]
+            rows.sort(key=lambda v: (id not in _ids(v.likely), v not in in_full, not v.failure))
+            for verdict in rows:
+                paid = ledger.paid.get(id, 0)
+                ledger.paid[id] = paid + ledger.take(deduction, verdict, max(0, price - paid))
     for verdict in in_full:
         if ledger.left[verdict.check.id] > 1e-9:
             _charge_in_full(ledger, verdict, set(priced))
