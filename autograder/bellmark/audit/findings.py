@@ -38,6 +38,7 @@ class Findings:
     parts: list[str]
     checks: list[Check]  # none, if only the probes ran
     known: Mistakes
+    own_misses: list[str]  # from the parts' own audit.py
     mistakes: list[Case]
     mixes: list[Case]
     mutants: list[Case]
@@ -73,6 +74,7 @@ class Findings:
             yield f"{case.name}: {hints}{loss}"
 
     def misses(self) -> Iterator[str]:
+        yield from self.own_misses
         yield from self._uncaught()
         yield from self._bad_hints()
         yield from self._bad_prices()

@@ -7,6 +7,7 @@ from tqdm import tqdm
 
 from bellmark.audit.cases import Cases
 from bellmark.audit.findings import Findings
+from bellmark.audit.trials import own_audit
 from bellmark.course import Assignment, Course
 from bellmark.errors import UserError
 from bellmark.kit.judging.manifest import Manifest
@@ -70,5 +71,7 @@ def measure(
         done = as_completed(futures)
         for future in tqdm(done, assignment.name, len(futures), leave=False, disable=None):
             future.result()
+        is_whole = not (options.only or options.match)
+        own = [miss for found in pool.map(own_audit, parts if is_whole else []) for miss in found]
     checks, known = [] if hints_only else cases.own_checks, Mistakes(bundle / "checks")
-    return Findings(course, parts, checks, known, **tried)
+    return Findings(course, parts, checks, known, own, **tried)

@@ -4,10 +4,12 @@ import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from typing import Any
 
 from bellmark.audit.habits import SAID
 from bellmark.kit.checking.failure import Failure, Place
+from bellmark.kit.checking.properties import import_checks
 from bellmark.kit.checking.student import describe
 from bellmark.kit.home.local import ONLY_RAISES
 from bellmark.kit.judging.judge import Judge
@@ -135,6 +137,13 @@ def grade_correct(
         _add_hints(trial, runs, files, parts, with_sound=False)
         trial.faults += [f"the probe {n} fails:\n{why}" for n, why in runs.probe_errors.items()]
     return trial
+
+
+def own_audit(part: str) -> list[str]:
+    """The misses that `misses()` in the part's audit.py yields, if it has that file."""
+    current_grader()  # which makes the checks importable
+    name = f"checks.{part}.audit"
+    return list(import_checks(name).misses()) if find_spec(name) else []
 
 
 def grade_lookup(reference: Files, checks: list[Check]) -> Trial:

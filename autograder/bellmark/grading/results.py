@@ -131,6 +131,8 @@ def _row(verdict: Verdict, marks: Mapping[str, Marks], hints: Hints) -> dict[str
     }
     if failure := verdict.failure:
         extra["failure"] = {"kind": failure.kind, "headline": _headline(failure)}
+    if verdict.student_id:
+        extra["student_id"] = " ".join(wrap(verdict.student_id, WIDTH, 1))
     if verdict.traceback:
         extra["traceback"] = verdict.traceback
     is_published = check.visibility in ("after_published", "hidden")

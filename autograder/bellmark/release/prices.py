@@ -36,7 +36,8 @@ def priced_mistakes(
     for part in assignment.parts:
         checks = [check for check in grader.manifest.checks if check.part == part]
         known, table = mistakes(course, part), BUILT_IN | entries(course, part)
-        probes = imported_files(files, [f"checks.{part}.probes", f"checks.{part}.test_public"])
+        modules = [f"checks.{part}.{name}" for name in ("probes", "test_public", "test_hidden")]
+        probes = imported_files(files, modules)
         quoted = set(
             re.findall(r"""["']([a-z0-9-]+)(?=["'])""", str(b"".join(probes.values()), "utf-8"))
         )

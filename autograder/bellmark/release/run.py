@@ -12,7 +12,7 @@ from bellmark.release.solutions import solution_files
 from bellmark.release.sources import Files
 from bellmark.release.stage import staged_bundle
 from bellmark.release.student import code_files, student_files
-from bellmark.release.verify import verify
+from bellmark.release.verify import probe_problems, verify
 
 EXECUTABLE = {"setup.sh", "run_autograder"}
 PURPOSES = {
@@ -49,6 +49,7 @@ def _build(course: Course, name: str) -> dict[str, Files]:
     with Problems() as problems:
         with problems.noting():  # the rest is worth trying even if the handout is broken
             student = student_files(course, assignment, bundle)
+        problems += probe_problems(bundle, course.solution(assignment))
         problems += verify(course, assignment, manifest, student, grader)
     points = round(sum(check.points for check in manifest.checks), 4)
     waived = round(sum(check.points for check in manifest.checks if check.waived), 4)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Mapping
 from glob import glob
@@ -11,6 +12,7 @@ from bellmark.course import Assignment, Course
 from bellmark.installed import COMPILED as COMPILED
 from bellmark.installed import ENGINE
 from bellmark.installed import Files as Files
+from bellmark.release.imports import imported_files, module_name
 
 TEMPLATES = Path(__file__).parent / "files"
 GRADING_ENGINE = [
@@ -71,9 +73,23 @@ def grader_files(course: Course, assignment: Assignment) -> Files:
     for part in assignment.parts:
         files = python_files(folder / part, f"checks/{part}") | files
         files[f"stubs/{part}.py"] = course.read(f"student_template/{part}.py")
+    files |= _reference_for_checks(course, assignment, files)
     files |= {f"support/{name}": content for name, content in support_files(course).items()}
     files["requirements.txt"] = course.read("assignments/grader-requirements.txt")
     return files | {name: template(name).encode() for name in ("setup.sh", "run_autograder")}
+
+
+def _reference_for_checks(course: Course, assignment: Assignment, files: Files) -> Files:
+    """A hidden check may import a solution, as `..reference.PART`. No other solution ships."""
+    parts = "|".join(assignment.parts)
+    package = {"checks/reference/__init__.py": b""}
+    for name, source in course.solution(assignment).items():
+        text = re.sub(rf"(?m)^from ({parts}) import", r"from .\1 import", source.decode())
+        text = re.sub(rf"(?m)^import ({parts})\b", r"from . import \1", text)
+        package[f"checks/reference/{name}"] = text.encode()
+    users = [name for name in files if name.startswith("checks/") and b".reference" in files[name]]
+    needed = imported_files(files | package, map(module_name, users))
+    return {name: source for name, source in package.items() if name in needed}
 
 
 def template(name: str) -> str:

@@ -5,13 +5,16 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from bellmark.course import Assignment, Course
 from bellmark.errors import UserError
+from bellmark.grading.grader import Grader
 from bellmark.kit.judging.manifest import Manifest
+from bellmark.kit.judging.runs import RunOptions
 from bellmark.release.leaks import leaks
 from bellmark.release.libraries import missing_helpers, missing_libraries
 from bellmark.release.problems import Problems
@@ -44,6 +47,18 @@ def verify(
         with problems.noting():
             at_home.result()
     return problems
+
+
+def probe_problems(bundle: Path, reference: Files) -> Iterator[str]:
+    """Probes set prices, so each must run to its end on the reference, and find nothing."""
+    with Grader(bundle, isolation=False) as grader, grader.runs(reference) as runs:
+        for name, subject in runs.manifest.subjects.items():
+            if not runs.manifest.is_earlier(subject.part):
+                for id, _ in runs.probe(name, RunOptions()):
+                    yield f"A probe of {name} finds the mistake {id} in the reference. Correct it."
+                for probe, why in runs.probe_errors.items():
+                    yield f"The probe {probe} of {name} fails on the reference. Correct it.\n{why}"
+                runs.probe_errors.clear()
 
 
 def _lost(row: Row) -> str:

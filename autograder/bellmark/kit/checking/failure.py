@@ -43,6 +43,7 @@ class Failure(Exception):
     place: Place | None = None  # where the code raised an exception, or was stopped
     importing: str = ""  # the file whose top-level code was running then
     unwritten: str = ""  # the function that is not started
+    mistake: str = ""  # the id of a known mistake, if the check itself recognised one
     calls: int = 0  # how many the check had made
 
     def __init__(self, headline: str, kind: Kind = "wrong", /, **details: str) -> None:

@@ -45,6 +45,7 @@ class Student:
     trace: Any = None
     scores: dict[str, float] = field(default_factory=dict)  # for the leaderboard
     note: str = ""  # shown to the student if the check passes
+    student_id: str = ""  # as the student gave it, for staff to compare with the submitter's
     changed: list[Any] = field(default_factory=list)  # the last call's altered lists and dicts
     global_draws: list[str] = field(default_factory=list)  # in a probe, what the last call used
     skipped: dict[str, str] = field(default_factory=dict)  # why, by file and top-level line

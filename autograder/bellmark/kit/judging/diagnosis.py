@@ -90,6 +90,9 @@ class Diagnosis:
             return  # probes would only describe what follows from that
         if leaks := {verdict.check.id for verdict in failed if verdict.failed_as("leak")}:
             yield KEEPS_STATE, leaks, None
+        for verdict in failed:
+            if verdict.failure and verdict.failure.mistake:
+                yield verdict.failure.mistake, {verdict.check.id}, None
         # Code that hangs or crashes would only do the same to the probes.
         probed = {v.check.subject: v for v in failed if v.failed_as(*RAN_TO_THE_END)}
         for subject, verdict in probed.items():

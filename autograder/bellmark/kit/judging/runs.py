@@ -92,6 +92,7 @@ class Runs:
             verdict.scores = {} if verdict.failure else student.scores
             verdict.note = "" if verdict.failure else student.note
             verdict.skipped, verdict.printed = student.skipped, student.printed
+            verdict.student_id = student.student_id
             verdict.trace = read_trace(student.trace)
             if self.recording and student.answers:
                 self.answers.setdefault(seed, {})[check.id] = student.answers

@@ -32,6 +32,7 @@ class Verdict:
     had_new_worker: bool = False
     scores: dict[str, float] = field(default_factory=dict)  # for the leaderboard
     note: str = ""
+    student_id: str = ""
     skipped: dict[str, str] = field(default_factory=dict)  # top-level statements, and why
     printed: list[str] = field(default_factory=list)  # at home
     trace: list[Any] = field(default_factory=list)  # the lines of a traced call
