@@ -81,7 +81,10 @@ def test_a_student_sets_up_edits_checks_and_submits(released, small_course, tmp_
         assert (folder / "backups.py.bak").read_text() == finished
         assert file.read_text().splitlines()[1:] == wrong.splitlines()[1:]
         assert run(UPDATE) == "-2.0\n"
-        assert "Public checks: 0 /" in run("  Rerun  pytest -k td_update")
+        [rerun, *_] = re.findall(r".*Rerun.*", run(check))
+        number = rerun.split()[-1]
+        assert f"{number} " in (said := run(rerun)) and "Public checks:" in said
+        assert "backups.py:" in run("python -m rl_lab trace " + number)
         assert run("pytest = 3\nprint(pytest)") == "3\n"
 
         # Run All, in a fresh copy of the notebook and in one that an editor has overtaken.

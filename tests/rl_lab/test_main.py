@@ -29,7 +29,7 @@ def test_importing_the_package_and_its_commands_is_light(homework):
     [
         (["backups", "q_learning"], [], ["walk", "run q_learning", "plot", "submit"]),
         (["replay"], ["backups", "q_learning"], ["run experience_replay", "plot", "submit"]),
-        (["mcts"], [], ["tree", "plot", "submit"]),
+        (["mcts"], [], ["tree", "run mcts", "plot", "submit"]),
     ],
 )
 def test_the_examples_use_this_homeworks_parts_and_run(

@@ -19,6 +19,9 @@ from bellmark.release.problems import Problems
 from bellmark.release.sources import Files, digest, support_files, write_files
 from bellmark.startup import usable_cores
 
+# The plots already run side by side, so NumPy's own threads would only spin.
+ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1"}
+
 
 def make_figures(
     course: Course, assignment: Assignment, names: list[str], shipped: Files
@@ -65,7 +68,7 @@ def _record(module: str, name: str, code: Files) -> Path:
             run = subprocess.run(
                 [sys.executable, "-B", "-m", module, name, str(out)],
                 cwd=out,
-                env=os.environ | {"PYTHONPATH": folder, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
+                env=os.environ | ENVIRONMENT | {"PYTHONPATH": folder},
                 capture_output=True,
                 encoding="utf-8",
             )

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from types import ModuleType
 
 from bellmark.kit.worker import watchdog
-from rl_lab.tools import plot, student, submit
+from rl_lab.tools import plot, student, submit, trace
 
 PROGRAM = "python -m rl_lab"
 # Each is a module here that ships only with the homeworks that use it, so none is imported above.
@@ -21,7 +21,7 @@ def commands() -> dict[str, ModuleType]:
     found = {
         name: importlib.import_module(full) for name, full in modules.items() if find_spec(full)
     }
-    return found | {"plot": plot, "submit": submit}
+    return {"trace": trace} | found | {"plot": plot, "submit": submit}
 
 
 def make_parser() -> argparse.ArgumentParser:

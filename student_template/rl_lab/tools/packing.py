@@ -9,7 +9,9 @@ from typing import Any
 
 from bellmark.kit.worker import uploads
 from bellmark.kit.worker.imports import students_imports
+from rl_lab import plots
 from rl_lab.tools import student
+from rl_lab.tools.algorithms import ALGORITHMS
 
 COURSE_MODULES = {"rl_lab", "checks", "bellmark", "conftest"}  # the grader has its own
 MOST_LOOKED_AT = 10_000  # files and folders, in case the homework was unzipped somewhere crowded
@@ -43,6 +45,8 @@ def pack(manifest: dict[str, Any]) -> Packing:
             packing.left_out[name] = "is not imported by a graded file"
         elif name.startswith("earlier/"):
             packing.left_out[name] = "is in earlier/"
+        elif _is_plot(name):
+            packing.left_out[name] = "is a plot"
         else:
             data[name] = file
     sizes = {name: 0 if name.endswith("/") else file.stat().st_size for name, file in data.items()}
@@ -83,7 +87,7 @@ def find_code(name: str) -> Path | None:
     own, earlier = student.ROOT / name, student.ROOT / "earlier" / name
     if own.is_file():
         return own
-    if earlier.is_file() and not _is_stub(earlier):
+    if earlier.is_file() and not is_stub(earlier.read_bytes()):
         return earlier
     return None
 
@@ -98,10 +102,10 @@ def find_answer(name: str) -> Path | None:
     )
 
 
-def _is_stub(file: Path) -> bool:
+def is_stub(source: bytes) -> bool:
     """It has functions, and none of them is written. A homework may need only some of a file."""
     try:
-        nodes = ast.walk(ast.parse(file.read_bytes()))
+        nodes = ast.walk(ast.parse(source))
     except (SyntaxError, ValueError):
         return False
     functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
@@ -109,6 +113,13 @@ def _is_stub(file: Path) -> bool:
     return bool(firsts) and all(
         ast.unparse(line).startswith("raise NotImplementedError") for line in firsts
     )
+
+
+def _is_plot(name: str) -> bool:
+    """By the names under which `plot` and `run` save them."""
+    stem, _, extension = name.rpartition(".")
+    of_a_run = "-" in stem and stem.partition("-")[0] in ALGORITHMS
+    return extension in ("png", "gif") and (stem in plots.names() or of_a_run)
 
 
 def _own_files(assignment: str, left_out: dict[str, str]) -> dict[str, Path]:

@@ -32,6 +32,14 @@ def manifest() -> dict[str, Any]:
     return {}
 
 
+def require_manifest() -> dict[str, Any]:
+    if not (found := manifest()):
+        raise ToolError(
+            "checks/manifest.json is missing or damaged. Copy checks/ from the homework's zip."
+        )
+    return found
+
+
 def own_parts() -> list[str]:
     """This homework's parts, without the earlier ones that it builds on."""
     return [part["name"] for part in manifest().get("parts", [])]

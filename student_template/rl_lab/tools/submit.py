@@ -1,15 +1,18 @@
 """Write the zip to upload to Gradescope, and run the public checks."""
 
+import io
 import os
 import zipfile
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from rl_lab.tools import student
-from rl_lab.tools.packing import Packing, pack
+from rl_lab.tools.packing import Packing, is_stub, pack
 from rl_lab.tools.student import ToolError
 
 MOST_NAMED = 20
@@ -21,6 +24,18 @@ def example() -> str | None:
 
 def add_arguments(parser: ArgumentParser) -> None:
     """It has no options."""
+
+
+def refuse_to_lose_work(archive: Path, files: dict[str, Path]) -> None:
+    """In a fresh folder, the last zip may be the only copy of the student's work."""
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(archive) as old:
+        stubs = [n for n in old.namelist() if n in files and is_stub(files[n].read_bytes())]
+        if lost := [name for name in stubs if not is_stub(old.read(name))]:
+            raise ToolError(
+                f"{archive.name} was kept as it is. It holds your work on {listed(lost)}, and "
+                "this folder has only stubs there. Copy that work out of the zip, or rename the "
+                "zip, and submit again."
+            )
 
 
 def write_zip(archive: Path, files: dict[str, Path]) -> None:
@@ -40,7 +55,9 @@ def check_results() -> list[str]:
     try:
         from bellmark.kit.home.local import report
 
-        return report(student.ROOT)
+        # What the code prints is not shown here, so a prompt would wait unseen.
+        with patch.dict(os.environ, PYTHONBREAKPOINT="0"), patch("sys.stdin", io.StringIO()):
+            return report(student.ROOT)
     except ModuleNotFoundError as error:
         return [f"The public checks could not run. {student.explain(error)}"]
 
@@ -77,15 +94,12 @@ def omissions(manifest: dict[str, Any], packing: Packing) -> list[str]:
 
 
 def main(args: Namespace) -> int:
-    manifest = student.manifest()
-    if not manifest:
-        raise ToolError(
-            "checks/manifest.json is missing or damaged. Copy checks/ from the homework's zip."
-        )
+    manifest = student.require_manifest()
     packing = pack(manifest)
     if packing.files.keys().isdisjoint(manifest["files"]):
         raise ToolError(f"Nothing to submit: put {', '.join(manifest['files'])} in {student.ROOT}.")
     archive = student.ROOT / f"{manifest['assignment']}-submission.zip"
+    refuse_to_lose_work(archive, packing.files)
     write_zip(archive, packing.files)  # first, so that stopping the checks never leaves an old zip
     print("Running the public checks...\n", flush=True)
     print(*check_results(), sep="\n")

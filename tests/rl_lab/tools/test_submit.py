@@ -139,3 +139,18 @@ def test_a_missing_manifest_is_named(homework):
     status, output = homework.run("submit")
     assert status == 1
     assert "checks/manifest.json is missing" in output
+
+
+def test_the_pictures_that_the_tools_save_stay_behind(homework, submitted):
+    for name in ("dyna-maze.png", "schedules.gif", "q_learning-FrozenLake-v1.png", "maze.png"):
+        homework.write(name, "")
+    assert set(submitted()[0]) == SOLUTIONS | {"maze.png"}
+
+
+def test_a_zip_of_finished_work_is_not_replaced_by_stubs(homework, submitted):
+    submitted()
+    finished = (homework.root / "hw1-submission.zip").read_bytes()
+    homework.unwrite("rtdp.py")
+    status, output = homework.run("submit")
+    assert (status, "your work on rtdp.py" in output) == (1, True)
+    assert (homework.root / "hw1-submission.zip").read_bytes() == finished
