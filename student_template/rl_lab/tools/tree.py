@@ -26,6 +26,7 @@ class Draw(NamedTuple):
     r: float
     in_tree: bool | None  # None if the code does not show it, by calling rollout or ucb_action
     held: Any  # the node's values and counts, if ucb_action was given them
+    adds_last_node: bool = False  # a rollout of no steps follows it
 
     def __str__(self) -> str:
         action = f"{STATE_NAMES[self.s]}, {ACTION_NAMES[self.a]}"
@@ -99,7 +100,10 @@ def search(args: Namespace, simulations: int) -> tuple[list[Draw], Any]:
     def rollout(*arguments: Any, **named: Any) -> Any:
         nonlocal rolling_out
         before, rolling_out = rolling_out, True  # it may call itself
+        made = len(draws)
         result = own["rollout"](*arguments, **named)
+        if not before and draws and made == len(draws) and made % args.depth == 0:
+            draws[-1] = draws[-1]._replace(adds_last_node=True)
         rolling_out = before
         return result
 
@@ -119,6 +123,10 @@ def search(args: Namespace, simulations: int) -> tuple[list[Draw], Any]:
         result = mcts(
             Simulator(world.shape, sample), 0, simulations=simulations, rng=rng, **settings
         )
+    # Code that rolls out twice from the end of one path adds no node there.
+    ends = [t + 1 for t, draw in enumerate(draws) if draw.adds_last_node]
+    if len({tuple(map(str, draws[end - args.depth : end])) for end in ends}) < len(ends):
+        draws = [draw._replace(adds_last_node=False) for draw in draws]
     return draws, result
 
 
@@ -172,6 +180,10 @@ def tell(path: list[Draw], root: Node, gamma: float) -> None:
         if node:
             node.updated = draw.a
             node.returns[draw.a].append(float(np.polyval([d.r for d in path[t:]][::-1], gamma)))
+    if node and path[-1].adds_last_node:
+        last = Node(path[-1].s_next, 0, path[-1].a)
+        if node.below.setdefault((path[-1].a, last.s), last) is last:
+            print(f"  new node  {last}")
 
 
 def show(node: Node, width: int, lead: str = "", indent: str = "") -> None:
@@ -228,7 +240,8 @@ def main(args: Namespace) -> int:
             f"calls to the simulator, but your mcts made {len(draws)}. {ADVICE}"
         )
     nodes = list(map(str, root.and_below()))
-    if len(set(nodes)) < len(nodes):
+    in_use = [str(node) for node in root.and_below() if node.left]
+    if len(set(in_use)) < len(in_use):
         raise ToolError(
             f"\nWRONG: your tree has {len(nodes)} nodes, for {len(set(nodes))} different pairs of "
             f"a state and steps left. Paths that reach the same pair should share a node. {ADVICE}"

@@ -54,7 +54,9 @@ def test_a_wrong_search_is_told_where(homework, tree, old, new, expected):
     assert expected in output
 
 
-def test_a_tree_that_shares_no_nodes_is_drawn_as_it_is(homework, tree):
+@pytest.mark.parametrize("stop", ["left == 0", "left == 0 and path in tree"])
+def test_a_tree_that_shares_no_nodes_is_drawn_as_it_is(homework, tree, stop):
+    homework.edit("mcts.py", "left == 0", stop)
     for old, new in [
         ("left: int)", "left: int, path=(s, depth))"),
         ("(s, left) not in", "path not in"),
