@@ -86,10 +86,9 @@ def unix_lines(content: bytes) -> bytes:
 
 def part_of(path: str) -> str:
     """The part that a file at this path would belong to."""
-    patterns = (
-        r"assignments/(\w+)/.+|(?:reference/(?:.+/)?|student_template/)(\w+)\.(?:py|toml|json)"
-    )
-    return found[1] or found[2] if (found := re.fullmatch(patterns, path)) else ""
+    named_after_it = r"(?:reference/(?:.+/)?|student_template/)(\w+)\.(?:py|toml|json)"
+    found = re.fullmatch(r"assignments/(\w+)/.+", path) or re.fullmatch(named_after_it, path)
+    return found[1] if found else ""
 
 
 def offered(package: Files, own: Files, taken: Iterable[str]) -> Files:

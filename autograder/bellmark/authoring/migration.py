@@ -43,6 +43,7 @@ def migrated(on_disk: Files, package: Files) -> Start:
     version, old = _made_from(files)
     edited = {path for path in files.keys() | old.keys() if files.get(path) != old.get(path)}
     parts = parts_in(files) | parts_in(old)
+    # The edits that could change how a part is marked. Every other edit is merged.
     new_code = {
         path
         for path in edited
@@ -54,9 +55,11 @@ def migrated(on_disk: Files, package: Files) -> Start:
     whole = _kept_files(kept, files, new_code, version)
     to_merge = {*edited, *filter(is_starting_file, files)} - new_code
     to_merge = {path for path in to_merge if part_of(path) not in kept}
+    # Left over from a part that was deleted.
     loose = {p for p in new_code if part_of(p) not in kept and not p.startswith(HELPERS)}
     staying = (to_merge | loose | _dropped_support(files, package, edited)) & files.keys()
     own = {path: converted(path, files[path]) for path in staying} | whole
+    # A file that needs no change keeps its own line endings.
     own = {path: on_disk[path] if data == files.get(path) else data for path, data in own.items()}
     originals = {path: converted(path, old[path]) for path in to_merge & old.keys()}
 
