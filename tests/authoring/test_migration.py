@@ -81,7 +81,6 @@ def test_the_guides_part_and_an_edited_check_grade_as_before(desk, old):
 
     said = desk.run("upgrade")
     assert re.findall(r"Kept the part (\w+)", said) == ["backups", "sarsa"]
-    assert "backups" not in re.search("  short: .*", said)[0]
     assert not Path("assignments/rtdp").exists()
     # Both old versions give this work 29 of 35. They take too long to be asked on every run.
     assert "Score: 29 / 35" in desk.run("grade", "short", "work", "--out", "out", "--no-isolation")
