@@ -32,14 +32,14 @@ def test_the_guide_ends_in_a_released_and_audited_sarsa(desk, course, monkeypatc
     with zipfile.ZipFile("dist/sarsa/sarsa-student.zip") as archive:
         assert b"def sarsa(" in archive.read("sarsa.py")
 
-    # Q-learning handed in as SARSA shares no text with the catalogued mistake.
+    # Another spelling of the catalogued mistake, with no earlier file.
     Path("work").mkdir()
-    for name in ("backups.py", "q_learning.py"):
-        desk.write(f"work/{name}", desk.read(f"reference/{name}"))
-    desk.write("work/sarsa.py", "from q_learning import q_learning as sarsa")
+    wrong = desk.read("reference/sarsa.py").replace("q[s_next, a_next]", "q[s_next].max()")
+    desk.write("work/sarsa.py", wrong)
     desk.run("grade", "sarsa", "work", "--out", "graded")
-    rows = json.loads(desk.read("graded/results.json"))["tests"]
-    [failed] = [row for row in rows if row["status"] != "passed"]
-    assert [mistake["id"] for mistake in failed["extra_data"]["mistakes"]] == [
-        "sarsa/best-next-action"
-    ]
+    [deduction] = json.loads(desk.read("graded/results.json"))["extra_data"]["deductions"]
+    assert (deduction["id"], deduction["points"], deduction["line"]) == (
+        "best-next-action",
+        1.5,
+        12,
+    )

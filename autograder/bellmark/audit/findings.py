@@ -148,7 +148,7 @@ class Findings:
             )
         placed = [case for case in self.mistakes if self._line(case) is not None]
         wrong = [case.name for case in placed if not self._line(case)]
-        if len(wrong) > (1 - RIGHT_LINES) * len(placed) + 1e-9:
+        if len(wrong) > max(1, (1 - RIGHT_LINES) * len(placed) + 1e-9):
             yield f"These are shown at a line far from their edits. Mend `line`: {', '.join(wrong)}"
         for part in self.parts:
             table = entries(self.course, part)
