@@ -54,15 +54,19 @@ def entries(course: Course, part: str, *, shared: bool = True) -> dict[str, Entr
     folder = course.root / FOLDER
     files = [f"{FOLDER}/{path.name}" for path in sorted(folder.glob("shared*.toml"))]
     files = [file for file in files if shared and re.search(r"/shared(-.+)?\.toml$", file)]
+    own = _read(course, own_name := f"{FOLDER}/{part}.toml")
+    common = {where: _read(course, where) for where in files}
+    if "shared" in own:  # a part with helpers of its own, whose hints replace the shared files
+        where = f"{own_name}, under [shared]"
+        common = {where: _converted(own["shared"], dict[str, Any], where)} if shared else {}
     tables: dict[str, dict[str, Any]] = {}
     lines: dict[str, list[str]] = {}
-    for where in (*files, f"{FOLDER}/{part}.toml"):
-        file = _read(course, where)
+    for where, file in (common | {own_name: own}).items():
         lines |= _converted(file.get("lines", {}), dict[str, list[str]], f"{where}: [lines]")
-        for id in (key for key in file if key not in ("lines", "equivalent")):
+        for id in (key for key in file if key not in ("lines", "equivalent", "shared")):
             _converted({id: file[id]}, dict[Id, Entry], f"{where}: [{id}]")
             table = file[id]
-            if where in files and table.get("part") != part:
+            if where in common and table.get("part") != part:
                 table = table | {"edits": [], "hints": []}
             elif "edits" in table:
                 table = {"hints": []} | table

@@ -54,7 +54,7 @@ class Desk:
         self.write("submission/demo.py", source or self.read("reference/demo.py"))
         self.run("grade", "demo", "submission", "--out", "graded")
         rows = json.loads(self.read("graded/results.json"))["tests"]
-        return {row["tags"][1]: row for row in rows}
+        return {row["tags"][1]: row for row in rows if row["tags"][0] != "summary"}
 
     def configure(self, settings):
         self.write("assignments/demo.toml", f'parts = ["demo"]\n{settings}\n')

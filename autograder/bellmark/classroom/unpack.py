@@ -6,7 +6,8 @@ from pathlib import Path
 
 from bellmark.intake.files import LINK, OUTSIDE, File, Unreadable, reading
 from bellmark.intake.names import is_notebook, is_zip
-from bellmark.intake.tree import Node, is_folder, open_file
+from bellmark.intake.notebooks import holds_a_notebook
+from bellmark.intake.tree import Node, as_file, is_folder, open_file
 from bellmark.kit.worker.uploads import MB
 
 # Above a submission's own limits, which leave out virtual environments.
@@ -23,7 +24,9 @@ def is_package(name: str, node: Node) -> bool:
     """Whether this could be a whole submission."""
     is_link = isinstance(node, Path) and node.is_symlink()
     is_archive = is_zip(name) or name.lower().endswith(_OTHER_ARCHIVES)
-    return is_folder(node) or is_archive or is_notebook(name) or is_link
+    if is_folder(node) or is_archive or is_notebook(name) or is_link:
+        return True
+    return holds_a_notebook(as_file(node))
 
 
 def unpack(name: str, content: Node, place: Path) -> Path:

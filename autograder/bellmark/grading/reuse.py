@@ -19,7 +19,7 @@ from bellmark.kit.judging.verdict import Verdict
 
 # Of a verdict, besides its failure.
 KEPT = ["only_on_other_inputs", "scores", "had_new_worker", "note", "skipped", "traceback"]
-KEPT += ["student_id", "wrong_line", "wrong_line_did"]
+KEPT += ["evidence", "student_id", "wrong_line", "wrong_line_did"]
 
 
 class RememberedRuns(Runs):

@@ -110,12 +110,12 @@ def _helper_source(path: str, files: list[File], sources: Sources) -> bytes:
     # Beside "utils (1).py", Python imports utils.py.
     for file in [file for file in files if file.name == name] or files:
         try:
-            versions.setdefault(sources.read(file), file)
+            versions.setdefault(sources.read(file).strip(), file)
         except Unreadable as error:
             return _raising(problems.unusable(name, file, str(error)))
     if len(versions) > 1:
         return _raising(problems.two_versions(name, list(versions.values())))
-    return next(iter(versions))
+    return sources.read(next(iter(versions.values())))
 
 
 def _raising(message: str) -> bytes:

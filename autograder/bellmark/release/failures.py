@@ -17,7 +17,6 @@ from bellmark.course import Assignment, Course
 from bellmark.grading.grader import Grader
 from bellmark.kit.judging.judge import Judge
 from bellmark.kit.judging.manifest import Check, json_bytes, read_json
-from bellmark.kit.judging.mistakes import evidence
 from bellmark.release.cache import cached
 from bellmark.release.sources import Files, digest, grader_files
 
@@ -28,7 +27,7 @@ def measure(grader: Grader, files: Files, checks: list[Check]) -> Failures:
     with grader.runs(files) as runs:
         judge = Judge(runs, checks)
         failed = (verdict for verdict in map(judge.verdict, checks) if verdict.is_students_failure)
-        return {v.check.id: evidence(v.failure) for v in failed if v.failure}
+        return {v.check.id: v.evidence for v in failed}
 
 
 def record_text(checks: list[Check], found: list[tuple[KnownMistake, Failures]]) -> str:

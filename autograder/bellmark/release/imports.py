@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from bellmark.kit.worker.imports import imports as imports
+from bellmark.kit.worker.imports import imports
 
 
 def module_name(path: str) -> str:

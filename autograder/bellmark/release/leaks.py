@@ -18,7 +18,10 @@ def leaks(shipped: Mapping[str, bytes], course: Course, manifest: Manifest) -> I
     assignment = course.assignment(manifest.assignment)
     hidden = {check.name for check in manifest.checks if check.hidden}
     hidden -= {check.name for check in manifest.checks if not check.hidden}
-    secrets = [*course.root.glob("reference/*.py"), *course.root.glob("assignments/oracles/*.py")]
+    secrets = [
+        *course.root.glob("reference/*.py"),
+        *course.root.glob("assignments/oracles/**/*.py"),
+    ]
     bodies = [
         (name, path.relative_to(course.root).as_posix(), lines)
         for path in sorted(secrets)

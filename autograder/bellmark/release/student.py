@@ -9,9 +9,10 @@ from string import Template
 
 from bellmark.course import Assignment, Course
 from bellmark.kit.judging.manifest import SHIPPED_SEED, Manifest, json_bytes, read_json
+from bellmark.kit.worker.imports import imports
 from bellmark.release.figures import make_figures
 from bellmark.release.handout import Handout, assignment_facts, read_handout
-from bellmark.release.imports import imported_files, imports, module_name
+from bellmark.release.imports import imported_files, module_name
 from bellmark.release.markdown import code_blocks, commands, figure_names
 from bellmark.release.prices import for_students
 from bellmark.release.sources import (

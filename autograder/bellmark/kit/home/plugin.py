@@ -136,9 +136,9 @@ class Checks:
                 return True
         return False
 
-    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+    def pytest_terminal_summary(self, terminalreporter: Any, exitstatus: int) -> None:
         verdicts = [self.reported[c.id] for c in self.checks if c.id in self.reported]
-        if not verdicts:
+        if not verdicts or exitstatus == pytest.ExitCode.INTERRUPTED:
             return
         terminalreporter.section(f"points in {self.homework.manifest.assignment}")
         for line in (*self._table(verdicts), "", *self.homework.summary(verdicts)):

@@ -8,7 +8,7 @@ from bellmark.kit.checking.failure import RAN_TO_THE_END, Place
 from bellmark.kit.judging.judge import Judge
 from bellmark.kit.judging.lines import Code
 from bellmark.kit.judging.manifest import Check
-from bellmark.kit.judging.mistakes import KEEPS_STATE, NO_RETURN, Mistake, Mistakes, evidence
+from bellmark.kit.judging.mistakes import KEEPS_STATE, NO_RETURN, Mistake, Mistakes
 from bellmark.kit.judging.runs import RunOptions
 from bellmark.kit.judging.verdict import Named, Verdict, listed
 
@@ -110,7 +110,7 @@ class Diagnosis:
         function = failed[0].check.function
         judged = {check.id for check in self.judge.checks if check.function == function}
         return judged.intersection(mistake.evidence) == {v.check.id for v in failed} and any(
-            v.failure and evidence(v.failure) == mistake.evidence[v.check.id] for v in failed
+            v.evidence == mistake.evidence[v.check.id] for v in failed
         )
 
 

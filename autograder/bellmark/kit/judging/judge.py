@@ -65,7 +65,8 @@ class Judge:
             return own
         if own and not self.has_sound and with_sound.failure.unwritten in wrong:
             return replace(own, wrong_earlier=wrong, waiting=True)
-        return replace(_safe_to_show(with_sound, own, wrong), wrong_earlier=wrong)
+        shown = _safe_to_show(with_sound, own, wrong)
+        return replace(shown, wrong_earlier=wrong, evidence=with_sound.evidence)
 
     def _settle(self, check: Check, sound: tuple[str, ...]) -> Verdict:
         verdict = self._run(check, sound)

@@ -11,6 +11,7 @@ from bellmark.kit.checking.failure import Failure
 from bellmark.kit.checking.properties import run_check
 from bellmark.kit.checking.student import Student
 from bellmark.kit.judging.manifest import SHIPPED_SEED, Check, Manifest, owner
+from bellmark.kit.judging.mistakes import evidence
 from bellmark.kit.judging.probes import probes_in, tags_of
 from bellmark.kit.judging.trace import first_wrong, read_trace, what_it_did
 from bellmark.kit.judging.verdict import Verdict
@@ -98,6 +99,7 @@ class Runs:
                 self.answers.setdefault(seed, {})[check.id] = student.answers
             if verdict.failure or not student.drew_inputs:
                 break
+        verdict.evidence = evidence(verdict.failure) if verdict.failure else ""
         if verdict.failure and (wrong := first_wrong(verdict.trace, verdict.failure)):
             verdict.wrong_line = verdict.trace[wrong[0]].place
             verdict.wrong_line_did = what_it_did(verdict.trace, *wrong)

@@ -29,6 +29,7 @@ class Verdict:
     failure: Failure | None = None
     # From the run:
     only_on_other_inputs: bool = False  # it passed on those that students have
+    evidence: str = ""  # a hash of the failure, to compare with those of known mistakes
     had_new_worker: bool = False
     scores: dict[str, float] = field(default_factory=dict)  # for the leaderboard
     note: str = ""
