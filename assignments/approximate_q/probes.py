@@ -18,11 +18,19 @@ from rl_lab.remote import observation_of
 from ..shared import layouts, probing
 from ..shared.arena import Arena
 from ..shared.backup_hints import termination_hints
-from ..shared.feature_hints import feature_hints, row_hints
+from ..shared.feature_hints import Learn, feature_hints, row_hints
 from ..shared.trials import ALPHA, GAMMA, Trial, close
 from ..shared.update_hints import update_hints
+from ..shared.update_probes import first_update
 from ..shared.worlds import Move, finish, scripted
 from .cases import AGENT, one_choice, updated, weights_after
+
+# With one-hot features, the mistake on the right looks like the one on the left.
+LOOK_ALIKES = {"wrong-old-value": "decays-weights", "wrong-step-size": "divides-alpha"}
+
+
+def root_causes(hints: Iterator[str], learn: Learn) -> Iterator[str]:
+    return (h for h in hints if h not in LOOK_ALIKES or LOOK_ALIKES[h] not in feature_hints(learn))
 
 
 def values(student: Student, weights: Any, x: Any) -> Any:
@@ -30,19 +38,9 @@ def values(student: Student, weights: Any, x: Any) -> Any:
 
 
 @tags("action_values", "values", "arguments")
-def shape_of_values(student: Student) -> Iterator[str]:
-    """With as many actions as features, code that confuses the two still runs."""
-    got = values(student, np.eye(3) + 1, [1, 2, 3])
-    if got is None:
-        yield "returns-nothing"
-    elif isinstance(got, (int, float)):
-        yield "returns-one-number"
-    elif np.ndim(got) > 1:
-        yield "returns-a-matrix"
-
-
-@tags("action_values", "values")
 def sum_of_products(student: Student) -> Iterator[str]:
+    """With as many actions as features, code that confuses the two still runs."""
+
     def total(weights: Any, x: Any) -> float:
         """Adding up whatever is returned keeps a wrong shape from hiding other mistakes."""
         return float(np.sum(values(student, weights, x), dtype=float))
@@ -50,7 +48,12 @@ def sum_of_products(student: Student) -> Iterator[str]:
     ones = np.ones((3, 3))
     # Action 0 has a weight on feature 1, and no other weight is set.
     got = values(student, [[0, 1, 0], [0, 0, 0], [0, 0, 0]], [1, 1, 1])
-    if np.shape(got) == (3,) and got[1] and not got[0]:
+    if got is None:
+        yield "returns-nothing"
+        return
+    if np.ndim(got) != 1:
+        yield "returns-a-matrix" if np.ndim(got) else "returns-one-number"
+    elif len(got) == 3 and got[1] and not got[0]:
         yield "weights-transposed"
     unit = total(ones, [1, 0, 0])
     if not all(same(total(ones, [size, 0, 0]), size * unit) for size in (0.5, 3, -2)):
@@ -108,13 +111,10 @@ def update_features(student: Student) -> Iterator[str]:
     yield from feature_hints(partial(by_update, student))
 
 
-@tags("semi_gradient_update", "update")
+@tags("semi_gradient_update", "update", "endings")
 def update_target(student: Student) -> Iterator[str]:
-    yield from update_hints(partial(one_hot_update, student), ALPHA)
-
-
-@tags("semi_gradient_update", "endings")
-def update_termination(student: Student) -> Iterator[str]:
+    hints = update_hints(partial(one_hot_update, student), ALPHA)
+    yield from root_causes(hints, partial(by_update, student))
     yield from termination_hints(partial(one_hot_update, student))
 
 
@@ -126,34 +126,54 @@ def update_side_effects(student: Student) -> Iterator[str]:
         yield "changes-the-features"
 
 
+def attempt(
+    student: Student, vectors: Any, weights: Weights, moves: list[Move], **settings: float
+) -> Arena:
+    """An episode from state 0, and another for code that plays one too few."""
+    start: dict[str, Any] = {
+        "features": layouts.features(np.array(vectors, float)),
+        "weights": weights.copy(),
+    }
+    world = scripted((len(vectors), len(weights)), [(0, moves)] * 2)
+    run = Arena(world, AGENT.layout.table(**start), arguments=start)
+    probing.attempt(student, AGENT, run, **settings)
+    if len(run.steps) < len(moves) or not np.array_equal(run.steps[0].arrays["weights"], weights):
+        raise Failure("The episode was not played from these weights, so it says nothing.")
+    return run
+
+
 def by_loop(
     student: Student, weights: Weights, x: Vector, x_next: Vector, r: float
 ) -> tuple[Weights, int]:
-    """The first step of a run. The second episode is for code that plays one too few."""
-    vectors = np.array([x, x_next, np.zeros_like(x)])
-    start: dict[str, Any] = {"features": layouts.features(vectors), "weights": weights.copy()}
-    world = scripted((3, len(weights)), [(0, [Move(1, r), finish(2, 0.0)])] * 2)
-    run = Arena(world, AGENT.layout.table(**start), arguments=start)
-    probing.attempt(student, AGENT, run, alpha=ALPHA, gamma=GAMMA, epsilon=1.0)
-    if not run.steps or not np.array_equal(run.steps[0].arrays["weights"], weights):
-        raise Failure("No step was taken from these weights, so the trial says nothing.")
+    """The first step of a run."""
+    vectors, moves = [x, x_next, np.zeros_like(x)], [Move(1, r), finish(2, 0.0)]
+    run = attempt(student, vectors, weights, moves, alpha=ALPHA, gamma=GAMMA, epsilon=1.0)
     return weights_after(run)[0] - weights, run.steps[0].a
 
 
 @tags("approximate_q_learning", "features", "update", "greedy", "exploration", "episodes")
 def raw_observations(student: Student) -> Iterator[str]:
     """The features are zeros, and as many as an observation has numbers, so that either runs."""
-    start: dict[str, Any] = {
-        "features": layouts.features(np.zeros((3, 2))),
-        "weights": np.zeros((1, 2)),
-    }
-    world = scripted((3, 1), [(0, [Move(1, 1.0), Move(1, 1.0), finish(2, 1.0)])] * 2)
-    run = probing.attempt(student, AGENT, Arena(world, np.zeros((3, 1)), arguments=start))
+    moves = [Move(1, 1.0), Move(1, 1.0), finish(2, 1.0)]
+    run = attempt(student, np.zeros((3, 2)), np.zeros((1, 2)), moves)
     for step, after in zip(run.steps, weights_after(run), strict=False):
         [moved], seen = after - step.arrays["weights"], observation_of(step.s)
         if moved.all() and close(moved[0] / seen[0], moved[1] / seen[1], 0):
             yield "observation-as-features"
             return
+
+
+@tags("approximate_q_learning", "update")
+def extra_weight(student: Student) -> Iterator[str]:
+    """The first step has no active feature, so its reward should leave no trace in the second."""
+    low, high = (
+        weights_after(
+            attempt(student, [[0], [1], [0]], np.zeros((1, 1)), [Move(1, r), finish(2, 1.0)])
+        )
+        for r in (0.0, 0.5)
+    )
+    if not low[0].any() and not high[0].any() and low[1].any() and not same(low[1], high[1]):
+        yield "bias-weight"
 
 
 @tags("approximate_q_learning", "rows")
@@ -164,6 +184,11 @@ def loop_rows(student: Student) -> Iterator[str]:
 @tags("approximate_q_learning", "features")
 def loop_features(student: Student) -> Iterator[str]:
     yield from feature_hints(partial(by_loop, student))
+
+
+@tags("approximate_q_learning", "update")
+def loop_target(student: Student) -> Iterator[str]:
+    yield from root_causes(first_update(student, AGENT), partial(by_loop, student))
 
 
 @tags("approximate_q_learning", "greedy")
@@ -183,4 +208,7 @@ def loop_choices(student: Student) -> Iterator[str]:
         yield "choice-ignores-size"
 
 
-LOOP_PROBES = probing.for_agent(AGENT)
+# The probes above stand in for these, in terms of weights.
+LOOP_PROBES = probing.for_agent(
+    AGENT, without=["first_update", "updates-whole-row", "updates-wrong-row"]
+)

@@ -75,6 +75,7 @@ def test_any_values(student: Student, size: tuple[int, int], scale: float) -> No
 @tags("semi_gradient_update", "update", "features", "endings", "rows")
 @settings(max_examples=15)
 @given(size=sizes, alpha=edge_alphas, gamma=edge_gammas)
+@example(size=(1, 1), alpha=0.5, gamma=0.9)
 @example(size=(3, 3), alpha=0.0, gamma=0.9)
 @example(size=(3, 3), alpha=1.0, gamma=1.0)
 @example(size=(2, 4), alpha=0.9, gamma=0.0)
@@ -95,7 +96,7 @@ def test_any_update(student: Student, size: tuple[int, int], alpha: float, gamma
 
 @number(15)
 @weight(5)
-@tags("semi_gradient_update", "update", "features")
+@tags("semi_gradient_update", "update", "features", "rows")
 def test_any_scale(student: Student) -> None:
     """The update is right for huge and tiny numbers, and for hundreds of tiles."""
     random, parameters = student.random, alpha_and_gamma(student.random)
@@ -109,9 +110,10 @@ def test_any_scale(student: Student) -> None:
 
 @number(16)
 @weight(9)
-@tags("approximate_q_learning", "update", "features", "endings", "rows")
+@tags("approximate_q_learning", "update", "features", "endings", "rows", "greedy")
 @settings(max_examples=10)
 @given(size=sizes, alpha=edge_alphas, gamma=edge_gammas, epsilon=st.sampled_from([0.5, 0.0, 1.0]))
+@example(size=(1, 1), alpha=0.5, gamma=0.9, epsilon=0.5)
 @example(size=(3, 4), alpha=0.5, gamma=0.9, epsilon=0.0)
 @example(size=(3, 2), alpha=0.25, gamma=1.0, epsilon=1.0)
 def test_every_step_is_legal(
@@ -128,7 +130,7 @@ def test_every_step_is_legal(
 
 @number(17)
 @weight(5)
-@tags("approximate_q_learning", "update", "endings", "rows")
+@tags("approximate_q_learning", "update", "features", "endings", "rows", "greedy")
 @settings(max_examples=8)
 @given(shape=shapes, alpha=edge_alphas, gamma=edge_gammas, epsilon=st.sampled_from([0.5, 0.0, 1.0]))
 @example(shape=(3, 3), alpha=0.0, gamma=0.9, epsilon=0.5)
@@ -136,14 +138,14 @@ def test_every_step_is_legal(
 def test_one_hot_from_any_table(
     student: Student, shape: tuple[int, int], alpha: float, gamma: float, epsilon: float
 ) -> None:
-    """With one-hot features the agent is tabular Q-learning, from any table and in any MDP."""
+    """With one-hot features the agent is tabular Q-learning, from any weights and in any MDP."""
     run = rules.generated_run(student, AGENT, shape, 4, alpha=alpha, gamma=gamma, epsilon=epsilon)
     legal.expect_legal_run(AGENT, run, legal.td_step)
 
 
 @number(18)
 @weight(4)
-@tags("approximate_q_learning", "episodes", "update", "features")
+@tags("approximate_q_learning", "episodes", "update", "features", "rows", "greedy")
 def test_long_run(student: Student) -> None:
     """The agent keeps to the rules in long runs, with huge or tiny numbers, and with many tiles."""
     legal.expect_legal_run(AGENT, rules.long_run(student, AGENT), legal.td_step)
@@ -156,7 +158,7 @@ def test_long_run(student: Student) -> None:
 
 @number(19)
 @weight(4)
-@tags("approximate_q_learning", "exploration", "greedy")
+@tags("approximate_q_learning", "exploration", "greedy", "update", "features", "rows")
 def test_action_rules(student: Student) -> None:
     """The agent keeps epsilon as given, and breaks ties at random."""
     rules.check_action_rules(student, AGENT)

@@ -1,8 +1,10 @@
 """Public checks for approximate_q.py.
 
 The rules of the loop hold for every agent in the course, so those checks are written once, in
-shared/agents.py. They number the states and pass one-hot features, so their `q[s, a]` is your
-`weights[a, s]`. `student.expected` is what the course's solution gave for the same inputs.
+shared/agents.py. They number the states and pass one-hot features, so `weights[a, s]` is the value
+of action a in state s.
+
+`student.expected` is what the course's solution gave for the same inputs.
 """
 
 from typing import Any
@@ -12,10 +14,10 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import given, settings
 
 from bellmark.checks import Student, same, show
-from rl_lab.features import Weights
+from rl_lab.features import Vector, Weights
 
 from ..shared import agents, layouts
-from ..shared.compare import expect_tables
+from ..shared.compare import expect_learning, expect_tables
 from ..shared.convergence import SolvedMDP, solved_mdps
 from ..shared.inputs import alpha_and_gamma, alphas, mild_reward, mild_table, table
 from ..shared.worlds import Episode, Move, deterministic, finish, scripted
@@ -65,7 +67,7 @@ def test_values_change_nothing(student: Student) -> None:
 
 @number(3)
 @weight(6)
-@tags("semi_gradient_update", "update", "features")
+@tags("semi_gradient_update", "update", "features", "rows")
 def test_update_with_tiles(student: Student) -> None:
     """With features of 0 and 1, each active weight of the action moves by alpha times the error.
 
@@ -79,7 +81,7 @@ def test_update_with_tiles(student: Student) -> None:
 
 @number(4)
 @weight(6)
-@tags("semi_gradient_update", "update", "features")
+@tags("semi_gradient_update", "update", "features", "rows")
 def test_update_with_any_features(student: Student) -> None:
     """Each weight moves in proportion to its feature, which can be any number.
 
@@ -97,7 +99,7 @@ def test_update_with_any_features(student: Student) -> None:
 
 @number(5)
 @weight(4)
-@tags("semi_gradient_update", "endings", "update")
+@tags("semi_gradient_update", "endings", "update", "features", "rows")
 def test_target(student: Student) -> None:
     """Termination ends the future. Otherwise it counts, even if it is negative."""
     x, x_next = np.array([1.0, 0]), np.array([0.0, 1])
@@ -122,16 +124,16 @@ def test_only_one_row_changes(student: Student) -> None:
 
 @number(7)
 @weight(8)
-@tags("approximate_q_learning", "update", "endings", "rows")
+@tags("approximate_q_learning", "update", "endings", "features", "rows")
 @settings(max_examples=10)
 @given(mdp=solved_mdps(), alpha=alphas)
 def test_one_hot_is_tabular(student: Student, mdp: SolvedMDP, alpha: float) -> None:
     """With one-hot features, the agent is tabular Q-learning, step for step.
 
-    Hypothesis makes up small deterministic MDPs whose Q* is known. The table starts at Q*, except
+    Hypothesis makes up small deterministic MDPs whose Q* is known. The weights start at Q*, except
     that each action that is not a best one is too low by some gap. Each state's highest value is
-    then right, and stays so, which makes every target equal to Q*. So at each step, tabular
-    Q-learning closes a fraction alpha of that pair's gap, and changes nothing else.
+    then right, and stays so, which makes every target equal to Q*. So each step should close a
+    fraction alpha of one weight's gap, and change nothing else.
     """
     worse = mdp.q_star < mdp.q_star.max(axis=1, keepdims=True)
     gaps = mild_table(student.random, mdp.q_star.shape) * worse
@@ -146,7 +148,7 @@ def test_one_hot_is_tabular(student: Student, mdp: SolvedMDP, alpha: float) -> N
 
 @number(8)
 @weight(8)
-@tags("approximate_q_learning", "update", "features", "rows")
+@tags("approximate_q_learning", "update", "features", "rows", "greedy")
 def test_shared_features(student: Student) -> None:
     """When states share features, each step acts on the latest weights and makes one update.
 
@@ -173,7 +175,7 @@ def test_shared_features(student: Student) -> None:
 
 @number(9)
 @weight(5)
-@tags("approximate_q_learning", "endings", "update")
+@tags("approximate_q_learning", "endings", "update", "features")
 def test_ways_to_end(student: Student) -> None:
     """Termination ends the future, and a time limit does not.
 
@@ -185,7 +187,7 @@ def test_ways_to_end(student: Student) -> None:
 
 @number(10)
 @weight(5)
-@tags("approximate_q_learning", "exploration", "greedy")
+@tags("approximate_q_learning", "exploration", "greedy", "update", "features", "rows")
 def test_choices(student: Student) -> None:
     """The agent acts epsilon-greedily on its latest values, with the epsilon that it was given.
 
@@ -220,3 +222,26 @@ def test_same_seed(student: Student) -> None:
     It plays the same episodes, full of ties, with one seed, that seed again, and another.
     """
     agents.check_same_seed(student, AGENT)
+
+
+@number(20)
+@weight(0)
+@tags("semi_gradient_update", "update", "features", "rows")
+def test_update_learns(student: Student) -> None:
+    """What an update learns depends on the reward and on the next features' values."""
+    active, following = student.random.sample(range(4), 2)
+
+    def learned(r: float, next_value: float) -> Vector:
+        weights, (x, x_next) = np.zeros((2, 4)), np.eye(4)[[active, following]]
+        weights[:, following] = next_value
+        return updated(student, weights, x, 1, x_next, r, False, alpha=0.5, gamma=0.75)[:, active]
+
+    expect_learning(student, learned, f"weights[:, {active}]")
+
+
+@number(21)
+@weight(0)
+@tags("approximate_q_learning", "update", "episodes", "features")
+def test_learns(student: Student) -> None:
+    """The agent learns from rewards, and passes their value back."""
+    agents.check_learns(student, AGENT)

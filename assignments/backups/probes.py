@@ -10,8 +10,14 @@ from gradescope_utils.autograder_utils.decorators import tags
 from bellmark.checks import Student, as_number
 from rl_lab import QTable
 
-from ..shared import backup_hints
-from ..shared.backup_hints import one_outcome, one_sample, termination_hints, transition_hints
+from ..shared.backup_hints import (
+    one_outcome,
+    one_sample,
+    outcome_hints,
+    sample_hints,
+    termination_hints,
+    transition_hints,
+)
 from ..shared.trials import ALPHA, GAMMA, LARGE, Trial
 from ..shared.update_hints import update_hints
 
@@ -32,28 +38,17 @@ def side_effect_hints(student: Student, name: str, items: list[Any]) -> Iterator
     if student.changed:
         yield "changes-the-list"
     if not q[2].any():
-        yield zeroes_terminal_row()
+        yield "zeroes-terminal-row"
     elif (q != before).any():
         yield "changes-the-table"
 
 
-def zeroes_terminal_row() -> str:
-    return "zeroes-terminal-row"
-
-
-@tags("expected_backup", "update")
-def expected_target(student: Student) -> Iterator[str]:
-    yield from transition_hints(one_outcome(partial(backup, student, "expected_backup")))
-
-
-@tags("expected_backup", "endings")
-def expected_termination(student: Student) -> Iterator[str]:
-    yield from termination_hints(one_outcome(partial(backup, student, "expected_backup")))
-
-
-@tags("expected_backup", "average")
-def expected_average(student: Student) -> Iterator[str]:
-    yield from backup_hints.outcome_hints(partial(backup, student, "expected_backup"))
+@tags("expected_backup", "update", "endings", "average")
+def expected_value(student: Student) -> Iterator[str]:
+    expected = partial(backup, student, "expected_backup")
+    yield from outcome_hints(expected)
+    yield from transition_hints(one_outcome(expected))
+    yield from termination_hints(one_outcome(expected))
 
 
 @tags("expected_backup", "arguments")
@@ -62,19 +57,15 @@ def expected_side_effects(student: Student) -> Iterator[str]:
     yield from side_effect_hints(student, "expected_backup", outcomes)
 
 
-@tags("monte_carlo_backup", "update")
-def monte_carlo_target(student: Student) -> Iterator[str]:
-    yield from transition_hints(one_sample(partial(backup, student, "monte_carlo_backup")))
-
-
-@tags("monte_carlo_backup", "endings")
-def monte_carlo_termination(student: Student) -> Iterator[str]:
-    yield from termination_hints(one_sample(partial(backup, student, "monte_carlo_backup")))
-
-
-@tags("monte_carlo_backup", "average")
-def monte_carlo_average(student: Student) -> Iterator[str]:
-    yield from backup_hints.sample_hints(partial(backup, student, "monte_carlo_backup"))
+@tags("monte_carlo_backup", "update", "endings", "average")
+def monte_carlo_value(student: Student) -> Iterator[str]:
+    sampled = partial(backup, student, "monte_carlo_backup")
+    of_the_mean = list(sample_hints(sampled))
+    yield from of_the_mean
+    for hint in transition_hints(one_sample(sampled)):
+        if hint != "terminal-reward-lost" or "skips-terminal-samples" not in of_the_mean:
+            yield hint
+    yield from termination_hints(one_sample(sampled))
 
 
 @tags("monte_carlo_backup", "arguments")
@@ -90,7 +81,7 @@ def td(student: Student, trial: Trial, s_next: int = 1) -> tuple[float, int]:
     return float(q[0, a]), a
 
 
-@tags("td_update", "update")
+@tags("td_update", "update", "endings")
 def td_entries(student: Student) -> Iterator[str]:
     """Which entries change. The state, the action and the next state are all different numbers."""
     before = np.arange(1.0, 17.0).reshape(4, 4)
@@ -110,22 +101,14 @@ def td_entries(student: Student) -> Iterator[str]:
     if going_on and not ended:
         yield "terminal-step-skipped"
     if not after_ending[2].any():
-        yield zeroes_terminal_row()
+        yield "zeroes-terminal-row"
 
 
-@tags("td_update", "update")
+@tags("td_update", "update", "endings")
 def td_value(student: Student) -> Iterator[str]:
     yield from update_hints(partial(td, student), ALPHA)
-
-
-@tags("td_update", "endings")
-def td_termination(student: Student) -> Iterator[str]:
     yield from termination_hints(partial(td, student))
-
-
-@tags("td_update", "update")
-def td_self_loop(student: Student) -> Iterator[str]:
-    """A step to another state that is worth the same should teach the same."""
+    # A step to another state that is worth the same should teach the same.
     trial = Trial(old=LARGE, r=2 * LARGE, next_row=[LARGE])
     looped, left = (td(student, trial, s_next)[0] for s_next in (0, 1))
     if left not in (looped, trial.old):

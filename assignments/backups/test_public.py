@@ -16,7 +16,7 @@ from rl_lab import QTable, Sample, marshmallows
 from rl_lab.generated import random_outcomes
 from rl_lab.marshmallows import ACTION_NAMES, EAT, STATE_NAMES, WAIT
 
-from ..shared.compare import expect_table
+from ..shared.compare import expect_learning, expect_table
 from ..shared.inputs import alpha_and_gamma, fraction, gammas, reward, shapes, table
 
 
@@ -55,7 +55,7 @@ def some_samples(student: Student, states: range, count: int) -> list[Sample]:
 
 @number(1)
 @weight(2)
-@tags("expected_backup", "update", "average")
+@tags("expected_backup", "update", "endings", "average")
 def test_expected_backup(student: Student) -> None:
     """An expected backup weights each target by its probability."""
     q = table(student.random, (2, 2))
@@ -72,7 +72,7 @@ def test_expected_backup(student: Student) -> None:
 
 @number(2)
 @weight(1)
-@tags("expected_backup", "endings", "average")
+@tags("expected_backup", "update", "endings", "average")
 def test_expected_backup_outcomes(student: Student) -> None:
     """Outcomes may terminate, and may share a next state."""
     q, r = table(student.random, (2, 2)), reward(student.random)
@@ -106,7 +106,7 @@ def test_monte_carlo_backup(student: Student) -> None:
 
 @number(4)
 @weight(1)
-@tags("monte_carlo_backup", "endings")
+@tags("monte_carlo_backup", "update", "endings", "average")
 def test_monte_carlo_terminated(student: Student) -> None:
     """A sample that terminated has no future."""
     q, r = table(student.random, (2, 2)), reward(student.random)
@@ -175,7 +175,7 @@ def test_td_update(student: Student) -> None:
 
 @number(9)
 @weight(1)
-@tags("td_update", "endings")
+@tags("td_update", "update", "endings")
 def test_td_update_terminated(student: Student) -> None:
     """After a step that terminated, the target is the reward alone."""
     for s_next, terminated in [(1, True), (0, True), (1, np.True_)]:
@@ -216,3 +216,19 @@ def test_td_equals_monte_carlo(
                 Given=show_named(q=q, samples=samples, gamma=gamma),
                 Yours=f"{show(value)} by td_update, {show(mean)} by monte_carlo_backup",
             )
+
+
+@number(16)
+@weight(0)
+@tags("td_update", "update")
+def test_td_update_learns(student: Student) -> None:
+    """What a TD update learns depends on the reward and on the next state's values."""
+    s, s_next = student.random.sample(range(4), 2)
+
+    def learned(r: float, next_value: float) -> QTable:
+        q = np.zeros((4, 2))
+        q[s_next] = next_value
+        student.call("td_update", q, s, 1, s_next, r, False, alpha=0.5, gamma=0.75)
+        return q[s]
+
+    expect_learning(student, learned, f"q[{s}]")

@@ -83,7 +83,7 @@ def check_action_rules(student: Student, agent: Agent) -> None:
         "Each action should be drawn afresh.",
         Given="two actions, epsilon = 1",
     )
-    expect_greedy_share(choices(student, agent, wide[:8], 0.25, episodes=2, length=100), 0.78125)
+    expect_greedy_share(choices(student, agent, wide[:8], 0.25, episodes=5, length=40), 0.78125)
     expect_greedy_share(choices(student, agent, [-(2.0**-60), 0.0], 0.0, episodes=1, length=25), 1)
     check_ties(student, agent)
 

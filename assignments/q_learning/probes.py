@@ -9,8 +9,8 @@ from gradescope_utils.autograder_utils.decorators import tags
 from bellmark.checks import Failure, Student, as_index
 
 from ..shared import probing
-from ..shared.choice_hints import exploration_hints, greedy_hints
-from ..shared.random_hints import global_random_hints, same_choices_hint
+from ..shared.choice_hints import exploration_hints, explores_by_noise, greedy_hints
+from ..shared.random_hints import global_random_hints
 from .cases import Q_LEARNING
 
 
@@ -22,7 +22,7 @@ def picks(student: Student, row: Sequence[float], epsilon: float, times: int) ->
     return [as_index(a, len(row), "The action") for a in actions]
 
 
-@tags("epsilon_greedy", "greedy")
+@tags("epsilon_greedy", "greedy", "exploration")
 def result_and_row(student: Student) -> Iterator[str]:
     row = [2.5, 9.5, 9.5, -1.5]
     values = np.array(row)
@@ -52,9 +52,12 @@ def crash_on_negative_row(student: Student) -> Iterator[str]:
         yield "greedy-starts-at-zero"
 
 
-@tags("epsilon_greedy", "exploration")
+@tags("epsilon_greedy", "exploration", "greedy")
 def exploration(student: Student) -> Iterator[str]:
-    yield from exploration_hints(partial(picks, student), times=600)
+    if explores_by_noise(partial(picks, student)):
+        yield "explores-by-noise"
+    else:
+        yield from exploration_hints(partial(picks, student), times=600)
 
 
 @tags("epsilon_greedy", "randomness")
@@ -72,7 +75,7 @@ def randomness(student: Student) -> Iterator[str]:
     if choices(1, rising, 1.0) == choices(2, falling, 1.0) and (
         choices(1, rising, 0.0) != choices(1, falling, 0.0)
     ):
-        yield same_choices_hint()
+        yield "fixed-seed"
 
 
 PROBES = probing.for_agent(Q_LEARNING)

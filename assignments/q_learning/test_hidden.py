@@ -74,6 +74,7 @@ def test_chances(student: Student) -> None:
 @tags("q_learning", "update", "endings", "greedy")
 @settings(max_examples=15)
 @given(shape=shapes, alpha=edge_alphas, gamma=edge_gammas, epsilon=st.sampled_from([0.5, 0.0, 1.0]))
+@example(shape=(1, 1), alpha=0.5, gamma=0.9, epsilon=0.5)
 @example(shape=(3, 3), alpha=0.0, gamma=0.9, epsilon=0.5)
 @example(shape=(3, 3), alpha=1.0, gamma=1.0, epsilon=0.5)
 @example(shape=(2, 3), alpha=0.9, gamma=0.0, epsilon=0.0)
@@ -98,7 +99,7 @@ def test_long_run(student: Student) -> None:
 
 @number(15)
 @weight(1)
-@tags("q_learning", "exploration", "greedy")
+@tags("q_learning", "exploration", "greedy", "update")
 def test_action_rules(student: Student) -> None:
     """Q-learning keeps epsilon as given, and breaks ties at random."""
     rules.check_action_rules(student, Q_LEARNING)
@@ -106,7 +107,7 @@ def test_action_rules(student: Student) -> None:
 
 @number(16)
 @weight(1)
-@tags("q_learning", "update")
+@tags("q_learning", "update", "exploration")
 def test_convergence(student: Student) -> None:
     """Q-learning converges to Q* as fast as theory says."""
     rules.check_convergence(student, Q_LEARNING)

@@ -10,7 +10,7 @@ import numpy as np
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import given, settings
 
-from bellmark.checks import Student, expect_frequencies, same, show_named
+from bellmark.checks import Failure, Student, expect_frequencies, same, show_named
 
 from ..shared import agents
 from ..shared.compare import expect_reference_run, wrong_step
@@ -66,7 +66,7 @@ def test_ties(student: Student) -> None:
 
 @number(3)
 @weight(2)
-@tags("epsilon_greedy", "exploration")
+@tags("epsilon_greedy", "exploration", "greedy")
 def test_exploration(student: Student) -> None:
     """With probability epsilon, any action may be chosen, the best too."""
     expect_chances(student, [1, 2], epsilon=1.0, chances=[0.5, 0.5], calls=100)
@@ -96,7 +96,7 @@ def test_one_update_per_step(student: Student) -> None:
 
 @number(5)
 @weight(1)
-@tags("q_learning", "endings")
+@tags("q_learning", "endings", "update")
 def test_ways_to_end(student: Student) -> None:
     """Termination ends the future, and a time limit does not.
 
@@ -192,3 +192,28 @@ def test_converges_on_generated_mdps(student: Student, mdp: SolvedMDP) -> None:
     it has not, Hypothesis looks for the simplest MDP in which that happens.
     """
     check_convergence(student, Q_LEARNING, mdp, alpha=0.75)
+
+
+@number(18)
+@weight(0)
+@tags("epsilon_greedy", "greedy", "exploration")
+def test_favours_the_best(student: Student) -> None:
+    """With epsilon 0.5, the best action is the one chosen most often, wherever it is."""
+    values = [float(value) for value in student.random.sample(range(10, 99, 10), 4)]
+    for shift in student.random.sample(range(4), 4):
+        row = values[shift:] + values[:shift]
+        [(usual, _)] = picks(student, row, 0.5, 150).most_common(1)
+        if row[usual] != max(row):
+            raise Failure(
+                "epsilon_greedy picks another action more often than the best one.",
+                Given=show_named(q_values=row, epsilon=0.5),
+                Yours=f"action {usual}, most often",
+            )
+
+
+@number(19)
+@weight(0)
+@tags("q_learning", "update", "episodes")
+def test_learns(student: Student) -> None:
+    """Q-learning learns from rewards, and passes their value back."""
+    agents.check_learns(student, Q_LEARNING)

@@ -1,6 +1,7 @@
 """Probes of how an agent chooses its actions, whether it calls epsilon_greedy or not."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,8 @@ from bellmark.checks import Failure, Student
 from . import runs
 from .arena import Agent, Arena
 from .attempts import attempt
-from .choice_hints import (
-    FEW,
-    Picks,
-    exploration_hints,
-    favourite,
-    first_of_ties,
-    greedy_hints,
-    never_explores,
-)
-from .random_hints import global_random_hints, same_choices_hint
+from .choice_hints import FEW, Picks, exploration_hints, explores_by_noise, favourite, greedy_hints
+from .random_hints import global_random_hints
 from .worlds import bandit, new_states
 
 
@@ -45,10 +38,19 @@ def picks_of(student: Student, agent: Agent) -> Picks:
 def greedy_choices(student: Student, agent: Agent) -> Iterator[str]:
     picks = picks_of(student, agent)
     try:
-        yield from greedy_hints(picks)
+        for hint in greedy_hints(picks):
+            has_own_table = hint == "ignores-q" and prefers_what_paid(student, agent)
+            yield "clears-the-table" if has_own_table else hint
     except TableOverwritten:
-        if favourite(picks([0.0] * 8, 0.0, FEW)) == (0, 1.0):
-            yield first_of_ties()
+        if set(picks([0.0] * 8, 0.0, FEW)) == {0}:
+            yield "first-of-ties"
+
+
+def prefers_what_paid(student: Student, agent: Agent) -> bool:
+    """Only one action pays, and the agent comes to take it, wherever it keeps what it learns."""
+    arena = Arena(bandit([-1.0, -1.0, 1.0, -1.0], 2 * FEW, length=1), np.zeros((2, 4)))
+    steps = attempt(student, agent, arena, **agent.one_update, epsilon=0.0).steps
+    return len(steps) > FEW and favourite([step.a for step in steps[FEW:]]) == 2
 
 
 def fresh_choices(student: Student, agent: Agent) -> Iterator[str]:
@@ -59,30 +61,34 @@ def fresh_choices(student: Student, agent: Agent) -> Iterator[str]:
     arena = Arena(bandit([-900.0] * 8, episodes=1, length=10), np.array([row, [0.0] * 8]))
     steps = attempt(student, agent, arena, **agent.one_update, gamma=0.0, epsilon=0.0).steps
     tables = [step.q for step in steps]
-    if agent.may_update_early and (tables[0] != arena.first_q).any():
+    if agent.may_update_early and steps and (tables[0] != arena.first_q).any():
         tables = [arena.first_q, *tables]
     best = [table[0].argmax() for table in tables]
     # The steps at which the best action had just changed, and whether the old one was taken.
     stale = [steps[k].a == best[k - 1] for k in range(1, len(steps)) if best[k] != best[k - 1]]
-    if sum(stale) >= 4 and sum(stale) >= 0.8 * len(stale):
+    if len(stale) >= len(row) / 2 and favourite([*map(int, stale)]):
         yield "chooses-too-early"
 
 
 def exploration(student: Student, agent: Agent) -> Iterator[str]:
-    arena = runs.many_episodes()
+    picks, arena = picks_of(student, agent), runs.many_episodes()
+    with suppress(TableOverwritten):
+        if explores_by_noise(picks):
+            yield "explores-by-noise"
+            return
     # A table that learns its best action also takes it more often later, so this one must not.
     frozen = agent.those_it_takes(alpha=0.0)
     steps = attempt(student, agent, arena, **runs.always_exploring(agent), **frozen).steps
-    still = np.array_equal(steps[0].q, steps[-1].q)
+    still = len(steps) > 1 and np.array_equal(steps[0].q, steps[-1].q)
     greedy = [step.a == 0 for step in steps]
     decays = still and runs.explores_less_later(greedy, 1 / arena.q.shape[1])
     if decays:
         yield "decays-epsilon"
     try:
-        yield from exploration_hints(picks_of(student, agent), 0, steady=still and not decays)
+        yield from exploration_hints(picks, 0, steady=still and not decays)
     except TableOverwritten:
-        if all(greedy):
-            yield never_explores()
+        if still and all(greedy):
+            yield "never-explores"
 
 
 def randomness(student: Student, agent: Agent) -> Iterator[str]:
@@ -101,7 +107,7 @@ def randomness(student: Student, agent: Agent) -> Iterator[str]:
     yield from hints
     if first == trace(1, 2):
         if not hints and len(set(first[0][: runs.TIES])) > 2 and first[0] == trace(2, 1)[0]:
-            yield same_choices_hint()
+            yield "fixed-seed"
     elif first == trace(1, 1):
         yield "action-space-sample"
     else:

@@ -10,6 +10,7 @@ from bellmark.checks import Failure, Student
 from rl_lab import QTable
 
 from .arena import Agent, Arena
+from .worlds import Move, finish, scripted
 
 
 @contextmanager
@@ -36,3 +37,21 @@ def after_first_step(arena: Arena) -> QTable:
     if all(np.array_equal(step.q, arena.first_q) for step in arena.steps):
         return arena.q
     return arena.tables_after()[0]
+
+
+def walk(student: Student, agent: Agent, length: int) -> Arena:
+    """One episode through states 1 to `length`. State 0 and the last state are never visited."""
+    q = np.ones((length + 3, 8))
+    q[length + 1] = 0
+    moves = [*(Move(s, 5.0) for s in range(2, length + 1)), finish(length + 1, 5.0)]
+    world = scripted(q.shape, [(1, moves), (1, [finish(length + 1, 5.0)])])
+    arena = attempt(student, agent, Arena(world, q), episodes=1)
+    return arena if arena.steps else attempt(student, agent, Arena(world, q))  # one too few
+
+
+def updates_outside_the_loop(student: Student, agent: Agent) -> bool:
+    """Nothing changes during an episode, and one entry after it. That shows nothing of a target."""
+    arena = walk(student, agent, 6)
+    tables = [step.q for step in arena.steps]
+    still = len(tables) == 6 and all(np.array_equal(table, tables[0]) for table in tables)
+    return still and np.count_nonzero(arena.q != tables[0]) == 1

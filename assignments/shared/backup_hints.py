@@ -72,10 +72,9 @@ def outcome_hints(backup: Expected) -> Iterator[str]:
     unpaid = [(s_next, 0.0, False) for s_next, _, _ in SAMPLES]
     if close(got, weighted):
         first, second, third = SAMPLES
-        if not is_weighted([first, (1, second[1], False), third]):
+        same_state, same_outcome = [first, (1, second[1], False), third], [first, first, third]
+        if not (is_weighted(same_state) and is_weighted(same_outcome, [0.25, 0.25, 0.5])):
             yield "merges-next-states"
-        elif not is_weighted([first, first, third], [0.25, 0.25, 0.5]):
-            yield "drops-repeated-outcomes"
         if not all(is_weighted(samples) for samples in with_an_ending()):
             yield "stops-at-terminal-outcome"
     elif any(close(got, x) for k in (0, -1) for x in (each[k], CHANCES[k] * each[k])):

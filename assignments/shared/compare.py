@@ -1,6 +1,6 @@
 """Finding the first step at which a run leaves the expected one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,18 @@ def expect_table(
     """Fail, showing the last call, unless the tables agree. `scale` is their values' usual size."""
     if wrong := np.argwhere(differs(got / scale, want / scale)).tolist():
         raise student.failure(headline, Expected=entries(want, wrong), Yours=entries(got, wrong))
+
+
+def expect_learning(student: Student, learned: Callable[[float, float], Any], what: str) -> None:
+    """`learned(r, next_value)` gives `what`, which starts at 0, after one update."""
+    size = student.random.randint(2, 9) / 10
+    for r, next_value in [(0.0, 0.0), (size, 0.0), (0.0, size)]:
+        got = learned(r, next_value)
+        if got.any() != bool(r or next_value):
+            raise student.failure(
+                f"{what} should change just when the step pays or the next state has a value.",
+                Yours=f"{what} = {show(got)}",
+            )
 
 
 def wrong_step(arena: Arena, step: Step, before: QTable, want: QTable, got: QTable) -> Failure:

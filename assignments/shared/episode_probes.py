@@ -9,7 +9,7 @@ from bellmark.checks import Failure, Student
 from rl_lab.remote import OldResetEnv
 
 from .arena import Agent, Arena
-from .attempts import after_first_step, attempt
+from .attempts import after_first_step, attempt, updates_outside_the_loop
 from .worlds import Move, finish, scripted
 
 ENDINGS = [(True, False), (False, True), (True, True)]  # (terminated, truncated)
@@ -38,13 +38,12 @@ def resets(student: Student, agent: Agent) -> Iterator[str]:
             yield "no-reset"
     elif arena.finished > asked or attempt(student, agent, short_episodes(1), episodes=0).steps:
         yield "extra-episode"
-    elif 0 < arena.finished < asked and len(arena.steps) == 2 * arena.finished == calls.count(
-        "step"
-    ):
+    elif arena.finished == 1 and calls.count("step") == 2:
+        yield "first-episode-only"
+    elif arena.finished == asked - 1 and calls.count("step") == 2 * arena.finished:
         yield "missing-episode"
-    too_many = (
-        asked <= arena.finished < arena.world.episodes and calls.count("reset") > arena.finished
-    )
+    all_played = asked <= arena.finished < arena.world.episodes
+    too_many = all_played and calls.count("reset") > arena.finished
     if too_many or calls[:3] == ["reset", "reset", "step"]:
         yield "spare-reset"
     if "seeded reset" in arena.calls:
@@ -80,6 +79,8 @@ def endings(student: Student, agent: Agent) -> Iterator[str]:
         yield "runs-past-termination"
     if runs[1].overran and runs[1].steps:
         yield "runs-past-truncation"
+    if updates_outside_the_loop(student, agent):
+        return
     going_on = run((False, False))  # the control: what this code learns when the episode goes on
     learned = going_on.steps[1].q[0, 0] if len(going_on.steps) > 1 else old
     values = [float(after_first_step(each)[0, 0]) for each in runs]

@@ -14,36 +14,37 @@ from .attempts import until_a_rule_is_broken as until_a_rule_is_broken
 Probe = Callable[[Student], Iterator[str]]
 AgentProbe = Callable[[Student, Agent], Iterator[str]]
 
-# Each with the rule that it is about, and the settings that it needs. Mistakes that disturb
+# Each with the rules that it is about, and the settings that it needs. Mistakes that disturb
 # everything else come first, and the long runs last, since slow code may run out of time in them.
 AGENT_PROBES: list[tuple[AgentProbe, str, list[str]]] = [
     (episode_probes.resets, "episodes", []),
     (update_probes.rows_that_learn, "update", []),
     (update_probes.first_update, "update", ["gamma"]),
     (update_probes.self_loop, "update", ["gamma"]),
+    (update_probes.latest_values, "update", []),
     (update_probes.steady_alpha, "update", ["alpha"]),
     (episode_probes.endings, "endings", []),
     (action_probes.greedy_choices, "greedy", ["epsilon", "gamma"]),
     (action_probes.fresh_choices, "greedy", ["epsilon", "gamma"]),
     (action_probes.randomness, "randomness", []),
     (episode_probes.long_episode, "episodes", []),
-    (action_probes.exploration, "exploration", ["epsilon", "gamma"]),
+    (action_probes.exploration, "exploration greedy", ["epsilon", "gamma"]),
 ]
 
 
 def for_agent(agent: Agent, without: Collection[str] = ()) -> list[Probe]:
     """The shared probes that suit the agent. `without` names probes, or mistakes, to leave out."""
 
-    def bound(experiment: AgentProbe, rule: str) -> Probe:
+    def bound(experiment: AgentProbe, rules: str) -> Probe:
         def probe(student: Student) -> Iterator[str]:
             yield from (hint for hint in experiment(student, agent) if hint not in without)
 
         probe.__name__ = experiment.__name__
-        tags(agent.name, rule)(probe)
+        tags(agent.name, *rules.split())(probe)
         return probe
 
     return [
-        bound(experiment, rule)
-        for experiment, rule, needs in AGENT_PROBES
+        bound(experiment, rules)
+        for experiment, rules, needs in AGENT_PROBES
         if agent.takes(*needs) and experiment.__name__ not in without
     ]

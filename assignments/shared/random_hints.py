@@ -11,7 +11,3 @@ def global_random_hints(student: Student) -> Iterator[str]:
         yield "global-random"
     if "default_rng" in student.global_draws:
         yield "own-generator"
-
-
-def same_choices_hint() -> str:
-    return "fixed-seed"

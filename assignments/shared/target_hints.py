@@ -17,7 +17,8 @@ from .trials import (
     reward_is_subtracted,
 )
 
-# A row whose maximum, minimum, mean and sum all differ from each other and from every other entry.
+FLOAT32 = 1e-6  # more than float32 loses, as a share of the unit
+# A row whose entries differ from each other and from their mean.
 MIXED_ROW = [float(2 + (7 * a + 3) % 23) for a in range(23)] + [1.0, 40.0, 25.0]
 
 
@@ -66,14 +67,12 @@ def discount_hints(w: Weights, alpha: float | None) -> Iterator[str]:
     discount = w.future / w.reward
     if reward_is_subtracted(w):
         discount = -discount
+    swapped = alpha and close(discount, alpha) and close(abs(w.reward), GAMMA)
     if reward_is_discounted(w, alpha):
         yield "discounts-the-reward"
     elif close(discount, 1):
         yield "no-discount"
-    elif close(discount, GAMMA):
-        if w.result(gamma=0.0) != w.result(gamma=0.0, next_row=[0.0]):
-            yield "zero-gamma-replaced"
-    elif not (alpha and close(discount, alpha) and close(abs(w.reward), GAMMA)):  # swapped
+    elif not close(discount, GAMMA) and not swapped:
         yield "wrong-discount"
 
 
@@ -92,33 +91,32 @@ def terminal_hints(w: Weights) -> Iterator[str]:
 def next_value_hints(w: Weights) -> Iterator[str]:
     """Which number stands in the target where the best next value should."""
 
-    def used(**changes: Any) -> tuple[float, int]:
-        value, a = w.update(replace(w.base, **changes))
-        return (value - w.predict(next_row=[0.0])) / w.future / w.unit, a
-
-    if close(used(elsewhere=5 * w.unit)[0], 5):
+    if w.holds(next_row=[w.unit], elsewhere=0.0) and not w.holds(
+        next_row=[w.unit], elsewhere=5 * w.unit
+    ):
         yield "max-of-whole-table"
-    row = [x * w.unit / 8 for x in MIXED_ROW]
-    found = [used(next_row=row, exploring=exploring) for exploring in (False, True)]
-    greedy, exploring = (8 * value for value, _ in found)
-
-    def both(number: Any) -> bool:
-        return close(greedy, number) and close(exploring, number)
-
-    if both(max(MIXED_ROW)):
         return
-    if both(np.mean(MIXED_ROW)):
+
+    def used(exploring: bool) -> tuple[float, int]:
+        """Measured against level rows, so that a step size which depends on the action cancels."""
+        rows = [0.0] * len(MIXED_ROW), [8.0] * len(MIXED_ROW), MIXED_ROW
+        trials = (
+            replace(w.base, next_row=[x * w.unit / 8 for x in row], exploring=exploring)
+            for row in rows
+        )
+        (low, _), (high, _), (mixed, a) = map(w.update, trials)
+        return (8 * (mixed - low) / (high - low) if high != low else math.nan), a
+
+    found = [used(exploring=False), used(exploring=True)]
+    is_best = [close(value, max(MIXED_ROW)) for value, _ in found]
+    if all(is_best) or any(math.isnan(value) for value, _ in found):
+        return
+    if all(close(value, float(np.mean(MIXED_ROW))) for value, _ in found):
         yield "mean-of-next-row"
-    elif both(sum(MIXED_ROW)):
-        yield "sum-of-next-row"
-    elif both(min(MIXED_ROW)):
-        yield "min-of-next-row"
-    elif all(close(8 * value, MIXED_ROW[a]) for value, a in found) and any(a for _, a in found):
+    elif all(close(value, MIXED_ROW[a]) for value, a in found) and any(a for _, a in found):
         yield "same-action-next"
-    elif any(close(x, max(MIXED_ROW)) for x in (greedy, exploring)):
-        yield "sarsa-target"
     else:
-        yield "wrong-next-value"
+        yield "sarsa-target" if any(is_best) else "wrong-next-value"
 
 
 def sign_hints(w: Weights) -> Iterator[str]:
@@ -136,18 +134,20 @@ def sign_hints(w: Weights) -> Iterator[str]:
 
 
 def number_hints(w: Weights, exact: bool) -> Iterator[str]:
-    def error(unit: float, **changes: Any) -> float:
-        digits = {"old": unit / 3, "r": unit * math.pi, "next_row": [unit * math.e]} | changes
-        return abs(w.result(**digits) - w.predict(**digits)) / unit
+    def with_many_digits(unit: float, **changes: Any) -> tuple[float, float]:
+        """The result, and how far that is from the predicted one."""
+        trial = {"old": unit / 3, "r": unit * math.pi, "next_row": [unit * math.e]} | changes
+        got = float(w.result(**trial))
+        return got, abs(got - w.predict(**trial)) / unit
 
     if not w.holds(terminated=np.False_):
         yield "numpy-flags"
     if w.unit == SMALL:
         return
-    usual, huge = error(1.0), error(2.0**50)
-    if usual > ROUNDING >= huge:
-        yield "rounds-values"
-    elif exact and ROUNDING < huge < 1e-6:
+    (got, error), (_, error_if_huge) = with_many_digits(1.0), with_many_digits(2.0**50)
+    if error > ROUNDING >= error_if_huge:
+        yield "drops-the-fraction" if got.is_integer() else "rounds-values"
+    elif exact and ROUNDING < error_if_huge < FLOAT32:
         yield "float32"
-    if usual < 1e-6 < error(1.0, r=3):
+    if error < FLOAT32 < with_many_digits(1.0, r=3)[1]:
         yield "integer-rewards"

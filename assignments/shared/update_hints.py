@@ -37,13 +37,17 @@ def step_hints(w: Weights, alpha: float | None) -> Iterator[str]:
 
 
 def step_size_hints(w: Weights, step: float, alpha: float) -> Iterator[str]:
-    if close(step, alpha) or close(step, 0):
-        return
-    if close(step, 1):
+    if close(step, alpha):
+        # With several actions, an importance ratio would scale the step. No future is involved.
+        level = {"next_row": [0.0] * 4, "exploring": True}
+        moved = w.result(**level) != w.base.old
+        if moved and w.holds(next_row=[0.0]) and not w.holds(**level):
+            yield "wrong-step-size"
+    elif close(step, 1):
         yield "alpha-ignored"
     elif close(step, 1 - alpha):
         yield "alpha-reversed"
-    elif close(step, GAMMA) and close(w.future, 0):
+    elif close(step, 0) or (close(step, GAMMA) and close(w.future, 0)):
         return  # perhaps it is the reward that is discounted
     elif close(step, GAMMA) and close(abs(w.future), step * alpha):
         yield "alpha-and-gamma-swapped"

@@ -7,62 +7,51 @@ import numpy as np
 from bellmark.checks import Failure, Student
 
 from .arena import Agent, Arena
-from .attempts import after_first_step, attempt
-from .episode_probes import future_after_teaching
+from .attempts import after_first_step, attempt, updates_outside_the_loop, walk
+from .episode_probes import FORTUNE, LARGE, future_after_teaching
 from .runs import changes
 from .trials import ALPHA, Trial
 from .update_hints import update_hints
 from .worlds import Episode, Move, finish, scripted
 
 
-def walk(student: Student, agent: Agent, length: int) -> Arena:
-    """One episode through states 1 to `length`. State 0 and the last state are never visited."""
-    q = np.ones((length + 3, 8))
-    q[length + 1] = 0
-    moves = [*(Move(s, 5.0) for s in range(2, length + 1)), finish(length + 1, 5.0)]
-    world = scripted(q.shape, [(1, moves), (1, [finish(length + 1, 5.0)])])
-    arena = Arena(world, q)
-    attempt(student, agent, arena, episodes=1)
-    return arena if arena.steps else attempt(student, agent, Arena(world, q))  # one too few
-
-
-def starting_values_lost() -> str:
-    return "clears-the-table"
-
-
 def rows_that_learn(student: Student, agent: Agent) -> Iterator[str]:
-    arena = walk(student, agent, 12)
+    length = 12
+    arena = walk(student, agent, length)
+    if not arena.steps:
+        return
     before = arena.first_q
     if (arena.steps[0].q[-1] != before[-1]).all():
         before = arena.steps[0].q
-        yield starting_values_lost()
-    if len(arena.steps) < 12:
+        yield "clears-the-table"
+    if len(arena.steps) < length:
         return
     if all(np.array_equal(step.q, before) for step in arena.steps):
-        yield from late_learning_hints(student, agent)
+        yield why_nothing_changes(student, agent)
         return
     changed = set(np.flatnonzero((arena.q != before).any(axis=1)).tolist())
+    after_one_step = arena.tables_after()[0]
     if 0 in changed and 1 not in changed:
         yield "ignores-start-state"
-    elif 1 not in changed and (arena.tables_after()[0][2] != before[2]).any():
+    elif 1 not in changed and (after_one_step[2] != before[2]).any():
         yield "updates-wrong-row"
     if changed in ({0}, {1}):
         yield "state-not-advanced"
-    if (arena.tables_after()[0][1] != before[1]).all():
+    if (after_one_step[1] != before[1]).all():
         yield "updates-whole-row"
 
 
-def late_learning_hints(student: Student, agent: Agent) -> Iterator[str]:
+def why_nothing_changes(student: Student, agent: Agent) -> str:
+    if updates_outside_the_loop(student, agent):
+        return "update-outside-the-loop"
     arena = walk(student, agent, 300)  # long enough for code that waits for a batch
-    before = arena.steps[0].q
-    if np.array_equal(arena.q, before):
-        yield "learns-on-a-copy"
-    else:
-        yield "updates-late"
+    return "learns-on-a-copy" if np.array_equal(arena.q, arena.steps[0].q) else "updates-late"
 
 
 def first_update(student: Student, agent: Agent) -> Iterator[str]:
     """The first step of a run, when the agent has nothing else to learn from."""
+    if updates_outside_the_loop(student, agent):
+        return
     alpha = agent.those_it_takes(alpha=ALPHA)
 
     def update(trial: Trial) -> tuple[float, int]:
@@ -86,9 +75,11 @@ def first_update(student: Student, agent: Agent) -> Iterator[str]:
 
     for hint in update_hints(update, alpha.get("alpha"), exact=agent.tolerance < 1e-7):
         if hint == "next-state-ignored" and future_after_teaching(student, agent, (False, False)):
-            yield starting_values_lost()  # the next state counts once its value has been learned
+            yield "clears-the-table"  # the next state counts once its value has been learned
             return
-        yield hint
+        is_about_alpha = hint in ("alpha-ignored", "wrong-step-size")
+        if not (is_about_alpha and any(steady_alpha(student, agent))):  # a decay is the cause
+            yield hint
 
 
 def self_loop(student: Student, agent: Agent) -> Iterator[str]:
@@ -106,12 +97,27 @@ def self_loop(student: Student, agent: Agent) -> Iterator[str]:
         yield "self-loop"
 
 
+def latest_values(student: Student, agent: Agent) -> Iterator[str]:
+    """A value that the last step taught should count just as if the run had started with it."""
+    if agent.layout.share < 1 or agent.one_update:  # a second table, or planning, would blur this
+        return
+    teach, use = Move(0, FORTUNE), [Move(1, 1.0), finish(2, 0.0)]
+    run = Arena(scripted((3, 1), [(1, [teach, *use])]), np.zeros((3, 1)))
+    if len(attempt(student, agent, run).steps) == 3:
+        taught, used = run.steps[1].q, run.steps[2].q
+        control = attempt(student, agent, Arena(scripted((3, 1), [(0, use)]), taught.copy()))
+        if 0 < abs(used[0, 0]) < LARGE < abs(after_first_step(control)[0, 0]):
+            yield "frozen-target"
+
+
 def steady_alpha(student: Student, agent: Agent) -> Iterator[str]:
     """The same step from two states: one at once, and one after many steps that teach nothing."""
     idle: list[Episode] = [(1, [finish(2, 0.0)])] * 101
     episodes: list[Episode] = [(0, [finish(2, 1.0)]), *idle, (1, [finish(2, 1.0)]), idle[0]]
     arena = Arena(scripted((3, 1), episodes), np.zeros((3, 1)))
     tables = attempt(student, agent, arena, **agent.one_update).tables_after()
+    if len(tables) < len(episodes) - 1:  # the last episode is for code that plays one too few
+        return
     early, waited, late = tables[0], tables[len(idle)], tables[len(idle) + 1]
     if np.array_equal(early, waited) and abs(early[0, 0]) > abs(late[1, 0]) > 0:
         yield "decays-alpha"
