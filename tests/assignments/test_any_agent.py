@@ -100,6 +100,38 @@ def test_seven_mistakes_at_once_are_each_named(student_of, form):
     assert hints(student_of(edited(source, *SLIPS.values()), probing=True), agent) == set(SLIPS)
 
 
+EXPLORE = "a = rng.integers(env.action_space.n)"
+ONE_HINT_EACH = {
+    "update-outside-the-loop": [
+        ("            q[before, a] += step\n", ""),
+        ("or truncated\n", "or truncated\n        q[before, a] += step\n"),
+    ],
+    "first-episode-only": [
+        ("        done = False\n", ""),
+        ("    for episode", "    done = False\n    for episode"),
+    ],
+    "explores-by-noise": [
+        ("rng.random() < epsilon", "True"),
+        (EXPLORE, "a = np.argmax(row + rng.normal(size=len(row)) / (episode + 1))"),
+    ],
+    "fixed-action-count": [(EXPLORE, "a = rng.integers(4)")],
+    "wrong-step-size": [("step = alpha", "step = alpha / (1 - epsilon + epsilon / len(row))")],
+    "drops-the-fraction": [("q[before, a] += step", "q[before, a] = (value + step) // 1")],
+    "decays-alpha": [("done = False", "done = False; alpha *= 0.99")],
+    "decays-epsilon": [("done = False", "done = False; epsilon = 0.999**episode")],
+    "frozen-target": [
+        ("done = False", "done = False; frozen = q.copy()"),
+        ("np.max(q[s].copy())", "np.max(frozen[s])"),
+    ],
+}
+
+
+@pytest.mark.parametrize("mistake", ONE_HINT_EACH)
+def test_a_mistake_gets_its_own_hint_and_none_for_what_follows(student_of, mistake):
+    source = edited(Q_LEARNING, *ONE_HINT_EACH[mistake])
+    assert hints(student_of(source, probing=True), TABLE) == {mistake}
+
+
 def test_updating_both_tables_is_not_called_a_wrong_step_size(student_of):
     agent, source = FORMS["two tables"]
     both = edited(
@@ -174,7 +206,7 @@ def test_mistakes_are_named_in_code_that_learns_in_its_own_table_of_zeros(studen
         SLIPS["termination-ignored"],
     )
     found = hints(student_of(source, probing=True), TABLE)
-    assert found == {"clears-the-table", "termination-ignored", "ignores-q"}
+    assert found == {"clears-the-table", "termination-ignored"}
 
 
 @pytest.mark.parametrize(
