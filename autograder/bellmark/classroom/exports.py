@@ -8,8 +8,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from bellmark.classroom import gradescope
-from bellmark.classroom.layouts import CANVAS as CANVAS
-from bellmark.classroom.layouts import Upload, read_download, why_not_canvas
+from bellmark.classroom.layouts import CANVAS, Upload, read_download, why_not_canvas
 from bellmark.classroom.out_folder import PRIVATE
 from bellmark.classroom.records import Person, Submission, one_line
 from bellmark.classroom.unpack import is_package

@@ -63,10 +63,11 @@ class Grader:
         """`reuse` is a file in which each check's outcome is kept, to save running it again."""
         policy, facts = self.settings.policy, read_metadata(metadata)
         # If this process is killed, what stays behind says so.
-        results.write(apply_policy(results.fault(self.manifest), policy, facts), out)
+        results.write(apply_policy(read_json(self.bundle / "fault.json"), policy, facts), out)
         secrets = [submission, out, *filter(None, [metadata, reuse])]
         try:
-            kept = over_limit(policy, facts, results.ungraded(self.manifest, "", "over_limit"))
+            blank = results.ungraded(self.manifest, "", "over_limit") if facts else {}
+            kept = over_limit(policy, facts, blank)
             outcome = kept or apply_policy(self._grade(submission, secrets, reuse), policy, facts)
         except UserError as error:  # such as a privilege that isolation needs
             fault = results.fault(self.manifest, str(error))

@@ -20,6 +20,8 @@ class _Notes(Struct):
     status: str = ""
     not_counted: list[Moment] = []
     late: dict[str, Any] | None = None
+    deductions: list[dict[str, Any]] | None = None
+    visible_deductions: list[dict[str, Any]] | None = None
 
 
 class PastResults(Struct):

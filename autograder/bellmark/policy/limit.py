@@ -37,12 +37,22 @@ def over_limit(
         "extra_data": blank.get("extra_data", {})
         | {"status": "over_limit", "submit_again_at": again.isoformat()}
         | ({"late": kept.notes.late} if kept.notes.late else {})
+        | _kept_deductions(blank, kept, history.kept_score)
         | late_if_graded(policy.late, metadata)
         | history.notes(),
     }
     if kept.leaderboard:
         results["leaderboard"] = kept.leaderboard
     return results
+
+
+def _kept_deductions(blank: dict[str, Any], kept: PastResults, score: float) -> dict[str, Any]:
+    """Those of the last graded submission. If it has none, the blank's one takes what was lost."""
+    if kept.notes.deductions is not None:
+        return {key: getattr(kept.notes, key) or [] for key in ("deductions", "visible_deductions")}
+    everything = blank.get("extra_data", {}).get("deductions", [])
+    left = [one | {"points": round(one["points"] - score, 6)} for one in everything]
+    return {"deductions": left} if left else {}
 
 
 def _kept_row(row: dict[str, Any], previous: dict[str, Any] | None) -> dict[str, Any]:
