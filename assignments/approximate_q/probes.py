@@ -23,7 +23,7 @@ from ..shared.trials import ALPHA, GAMMA, Trial, close
 from ..shared.update_hints import update_hints
 from ..shared.update_probes import first_update
 from ..shared.worlds import Move, finish, scripted
-from .cases import AGENT, one_choice, updated, weights_after
+from .cases import AGENT, updated, weights_after
 
 # With one-hot features, the mistake on the right looks like the one on the left.
 LOOK_ALIKES = {"wrong-old-value": "decays-weights", "wrong-step-size": "divides-alpha"}
@@ -129,12 +129,12 @@ def update_side_effects(student: Student) -> Iterator[str]:
 def attempt(
     student: Student, vectors: Any, weights: Weights, moves: list[Move], **settings: float
 ) -> Arena:
-    """An episode from state 0, and another for code that plays one too few."""
+    """One episode from state 0. `vectors` holds each state's features."""
     start: dict[str, Any] = {
         "features": layouts.features(np.array(vectors, float)),
         "weights": weights.copy(),
     }
-    world = scripted((len(vectors), len(weights)), [(0, moves)] * 2)
+    world = scripted((len(vectors), len(weights)), [(0, moves)])
     run = Arena(world, AGENT.layout.table(**start), arguments=start)
     probing.attempt(student, AGENT, run, **settings)
     if len(run.steps) < len(moves) or not np.array_equal(run.steps[0].arrays["weights"], weights):
@@ -195,12 +195,13 @@ def loop_target(student: Student) -> Iterator[str]:
 def loop_choices(student: Student) -> Iterator[str]:
     """Every attempt has the same seed, so only the features can change the choice."""
 
+    def choice(x: list[float]) -> int:
+        run = attempt(student, [x, [0, 0]], np.diag([2.0, 3.0]), [finish(1, 0.0)], epsilon=0.0)
+        return run.steps[0].a
+
     def follows(first: list[float], second: list[float]) -> bool:
         """Action 0 is the best for the first features, and action 1 for the second."""
-        runs = (
-            probing.attempt(student, AGENT, one_choice(x), epsilon=0.0) for x in (first, second)
-        )
-        return [run.steps[0].a for run in runs] == [0, 1]
+        return (choice(first), choice(second)) == (0, 1)
 
     if follows([1, 0], [0, 1]) and not (
         follows([2, 0.5], [0.5, 2]) and follows([-0.5, -2], [-2, -0.5])

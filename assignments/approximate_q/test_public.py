@@ -204,7 +204,7 @@ def test_choices(student: Student) -> None:
 
 @number(11)
 @weight(4)
-@tags("approximate_q_learning", "episodes")
+@tags("approximate_q_learning", "episodes", "update")
 def test_episodes(student: Student) -> None:
     """The agent runs exactly the episodes asked for, one reset each.
 

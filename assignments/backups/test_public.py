@@ -44,6 +44,18 @@ def expect_td(student: Student, q: QTable, label: str, *step: Any) -> None:
     expect_table(student, q, want, "td_update leaves the wrong table.")
 
 
+def expect_backup_looks_ahead(student: Student, name: str, *probability: float) -> None:
+    s_next = student.random.randrange(4)
+
+    def backed_up(r: float, next_value: float) -> float:
+        q = np.zeros((4, 2))
+        q[s_next] = next_value
+        items = [(*probability, s_next, r, False)] * 2
+        return as_number(student.call(name, q, items, 0.75), f"The result of {name}")
+
+    expect_learning(student, backed_up, "The result")
+
+
 def fractional_table(student: Student) -> QTable:
     """Two rows that give no target a whole value, so that losing the fraction always shows."""
     return table(student.random, (2, 2)) + 1 / 7
@@ -232,3 +244,19 @@ def test_td_update_learns(student: Student) -> None:
         return q[s]
 
     expect_learning(student, learned, f"q[{s}]")
+
+
+@number(17)
+@weight(0)
+@tags("expected_backup", "update")
+def test_expected_backup_looks_ahead(student: Student) -> None:
+    """An expected backup depends on the reward and on the next state's values."""
+    expect_backup_looks_ahead(student, "expected_backup", 0.5)
+
+
+@number(18)
+@weight(0)
+@tags("monte_carlo_backup", "update")
+def test_monte_carlo_looks_ahead(student: Student) -> None:
+    """A Monte Carlo backup depends on the reward and on the next state's values."""
+    expect_backup_looks_ahead(student, "monte_carlo_backup")

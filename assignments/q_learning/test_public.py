@@ -146,7 +146,7 @@ def test_explores_but_learns_the_best(student: Student) -> None:
 
 @number(8)
 @weight(1)
-@tags("q_learning", "episodes")
+@tags("q_learning", "episodes", "update")
 def test_episodes(student: Student) -> None:
     """Q-learning runs exactly the episodes asked for, one reset each.
 

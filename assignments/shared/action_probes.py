@@ -81,7 +81,10 @@ def exploration(student: Student, agent: Agent) -> Iterator[str]:
     steps = attempt(student, agent, arena, **runs.always_exploring(agent), **frozen).steps
     still = len(steps) > 1 and np.array_equal(steps[0].q, steps[-1].q)
     greedy = [step.a == 0 for step in steps]
-    decays = still and runs.explores_less_later(greedy, 1 / arena.q.shape[1])
+    decays = still and (
+        runs.explores_less_later(greedy, 1 / arena.q.shape[1])
+        or (favourite([step.a for step in steps]) == 0 and explores_at_first(student, agent))
+    )
     if decays:
         yield "decays-epsilon"
     try:
@@ -89,6 +92,16 @@ def exploration(student: Student, agent: Agent) -> Iterator[str]:
     except TableOverwritten:
         if still and all(greedy):
             yield "never-explores"
+
+
+def explores_at_first(student: Student, agent: Agent) -> bool:
+    """A quick decay is over within a few steps, so this takes the first step of many runs."""
+    settings, greedy = runs.always_exploring(agent), 0
+    for seed in range(FEW):
+        arena = runs.many_episodes(episodes=1, space_seed=seed)
+        attempt(student, agent, arena, **settings, rng=np.random.default_rng(seed))
+        greedy += arena.steps[0].a == 0
+    return greedy < FEW / 4
 
 
 def randomness(student: Student, agent: Agent) -> Iterator[str]:

@@ -25,8 +25,12 @@ def until_a_rule_is_broken() -> Iterator[None]:
 
 def attempt(student: Student, agent: Agent, arena: Arena, **settings: Any) -> Arena:
     """Unless `rng` is given, each attempt has the same seed, so that two can be compared."""
+    settings = {"rng": np.random.default_rng(0)} | settings
     with until_a_rule_is_broken():
-        agent.play_in(student, arena, **{"rng": np.random.default_rng(0)} | settings)
+        agent.play_in(student, arena, **settings)
+    if not arena.steps and "episodes" not in settings:  # perhaps it plays one too few
+        with until_a_rule_is_broken():
+            agent.play_in(student, arena, **settings, episodes=arena.world.episodes + 1)
     return arena
 
 
@@ -44,9 +48,7 @@ def walk(student: Student, agent: Agent, length: int) -> Arena:
     q = np.ones((length + 3, 8))
     q[length + 1] = 0
     moves = [*(Move(s, 5.0) for s in range(2, length + 1)), finish(length + 1, 5.0)]
-    world = scripted(q.shape, [(1, moves), (1, [finish(length + 1, 5.0)])])
-    arena = attempt(student, agent, Arena(world, q), episodes=1)
-    return arena if arena.steps else attempt(student, agent, Arena(world, q))  # one too few
+    return attempt(student, agent, Arena(scripted(q.shape, [(1, moves)]), q))
 
 
 def updates_outside_the_loop(student: Student, agent: Agent) -> bool:

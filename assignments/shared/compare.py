@@ -31,13 +31,13 @@ def expect_table(
 
 
 def expect_learning(student: Student, learned: Callable[[float, float], Any], what: str) -> None:
-    """`learned(r, next_value)` gives `what`, which starts at 0, after one update."""
-    size = student.random.randint(2, 9) / 10
+    """`learned(r, next_value)` gives `what` after one backup or update. All else is 0."""
+    size = float(student.random.randint(20, 90))
     for r, next_value in [(0.0, 0.0), (size, 0.0), (0.0, size)]:
         got = learned(r, next_value)
-        if got.any() != bool(r or next_value):
+        if np.any(got) != bool(r or next_value):
             raise student.failure(
-                f"{what} should change just when the step pays or the next state has a value.",
+                f"{what} should be 0 just when both the reward and the next values are.",
                 Yours=f"{what} = {show(got)}",
             )
 

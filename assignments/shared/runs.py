@@ -54,15 +54,17 @@ def choices(
     return agent.play(student, bandit(row, episodes, length), q, gamma=0.0, epsilon=epsilon)
 
 
-def many_episodes() -> Arena:
+def many_episodes(episodes: int = 1100, space_seed: int = 0) -> Arena:
     """Episodes of one step, in which action 0 stays the best.
 
     There are so many actions that exploring seldom picks it, and so many episodes that an epsilon
     which loses 1% in every 50 shows, but for a chance of one in a million.
     """
-    actions, episodes = 30, 1100
+    actions = 100
     row = [0.0] + [-1.0] * (actions - 1)
-    return Arena(bandit(row, episodes, length=1), np.array([row, [0.0] * actions]))
+    return Arena(
+        bandit(row, episodes, length=1), np.array([row, [0.0] * actions]), space_seed=space_seed
+    )
 
 
 def always_exploring(agent: Agent) -> dict[str, Any]:

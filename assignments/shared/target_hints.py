@@ -78,11 +78,15 @@ def discount_hints(w: Weights, alpha: float | None) -> Iterator[str]:
 
 def terminal_hints(w: Weights) -> Iterator[str]:
     """The next state is worth 0 here, so that a future after termination does not disturb this."""
-    ended = {"terminated": True, "next_row": [0.0]}
+    ended: dict[str, Any] = {"terminated": True, "next_row": [0.0]}
     got = w.result(**ended)
-    if w.agree(got, w.predict(**ended)) or got == w.base.old:
+    if got == w.base.old:
         return
-    if w.agree(got, w.predict(**ended, r=0.0)) or got == 0:
+    if w.agree(got, w.predict(**ended)):
+        unpaid = ended | {"r": 0.0, "old": 0.0}
+        if not w.holds(**unpaid) and w.result(**unpaid):  # as with a penalty for losing
+            yield "wrong-reward"
+    elif w.agree(got, w.predict(**ended, r=0.0)) or got == 0:
         yield "terminal-reward-lost"
     elif w.agree(got, w.base.r) and w.old > 0:
         yield "terminal-skips-alpha"

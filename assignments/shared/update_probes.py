@@ -30,7 +30,7 @@ def rows_that_learn(student: Student, agent: Agent) -> Iterator[str]:
         yield why_nothing_changes(student, agent)
         return
     changed = set(np.flatnonzero((arena.q != before).any(axis=1)).tolist())
-    after_one_step = arena.tables_after()[0]
+    after_one_step, after_two_steps, *_ = arena.tables_after()
     if 0 in changed and 1 not in changed:
         yield "ignores-start-state"
     elif 1 not in changed and (after_one_step[2] != before[2]).any():
@@ -39,6 +39,9 @@ def rows_that_learn(student: Student, agent: Agent) -> Iterator[str]:
         yield "state-not-advanced"
     if (after_one_step[1] != before[1]).all():
         yield "updates-whole-row"
+    second_step = set(np.flatnonzero((after_two_steps != after_one_step).any(axis=1)).tolist())
+    if second_step == {1, 2} and not agent.remembers_steps:
+        yield "updates-earlier-states"
 
 
 def why_nothing_changes(student: Student, agent: Agent) -> str:

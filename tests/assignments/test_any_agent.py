@@ -1,6 +1,7 @@
 """The shared checks and probes, on agents that hold their values in different ways."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -83,7 +84,11 @@ def edited(source, *edits):
 
 
 def hints(student, agent, **options):
-    return {hint for probe in probing.for_agent(agent, **options) for hint in probe(student)}
+    found = set()
+    for probe in probing.for_agent(agent, **options):
+        with suppress(Failure):  # as in grading, that ends the probe and keeps its hints
+            found.update(probe(student))
+    return found
 
 
 @pytest.mark.parametrize("form", FORMS)
