@@ -14,7 +14,7 @@ from bellmark.kit.judging.manifest import Check, Manifest
 
 # The statuses that come with no score. Any other is the grader's own, and its score is earned.
 GRADER_FAULT = "grader_fault"
-MISSING = "missing"  # the export lists the submission but does not hold it
+MISSING = "missing"  # the export or the gradebook lists the student, with no submission
 UNREADABLE = "unreadable"  # the export's copy of it is damaged
 
 MOST_NAMED = 10
