@@ -57,7 +57,8 @@ class Findings:
             untrue = sum(len(case.untrue_hints) for case in self.mixes)
             yield (
                 f"In {len(self.mixes)} mixes of 2 to 5 mistakes, {named} of {put_in} are named. "
-                "One mistake can hide another, so that is no miss; --verbose lists the rest.\n"
+                "Only a probe names one mistake among others, and one can hide another, so that "
+                "is no miss.\n"
                 f"Untrue hints: {untrue}."
             )
         for case in self.cheats:
@@ -82,7 +83,11 @@ class Findings:
         yield from self._unfair_checks()
         for case in self.cheats:
             if self._earned(case) >= CHEATS_EARN_UNDER * self._points:
-                yield f"Code that {case.name} earns too much. Vary the checks' inputs."
+                passed = [c.number for c in self.checks if c.points and c not in case.trial.failed]
+                yield (
+                    f"Code that {case.name} earns too much, on {', '.join(passed)}. "
+                    "Draw those checks' inputs from student.random."
+                )
         faults: dict[str, str] = {}  # each once, with the first case that showed it
         for case in (*self.mistakes, *self.mixes, *self.mutants, *self.correct, *self.cheats):
             for fault in case.trial.faults[:MOST_FAULTS]:
@@ -178,10 +183,17 @@ class Findings:
             points = sum(check.points for check in self.checks if check.part == mistake.part)
             if price is not None and case.trial.loss > price + OFF_ITS_PRICE * points:
                 yield (
-                    f"{case.name} has a price of {price:g}, but loses {case.trial.loss:g}. Run "
-                    "`bellmark rubric --record`. If that does not help, it gets a second hint, "
-                    "or passes none of its function's public checks."
+                    f"{case.name} has a price of {price:g}, but loses {case.trial.loss:g}. "
+                    + self._why_no_price(case)
                 )
+
+    def _why_no_price(self, case: Case) -> str:
+        passed = {c.function for c in self.checks if not c.hidden and c not in case.trial.failed}
+        if hopeless := sorted(case.trial.blamed - passed):
+            return f"It fails every public check of {hopeless[0]}. Add one that it can pass."
+        if len(case.trial.hints) > 1:
+            return f"Its hints are {', '.join(case.trial.hints)}. Make the probes yield only one."
+        return "Run `bellmark rubric --record`, and tag each check with every rule that it needs."
 
     def _too_many(self, missed: list[str], needed: float) -> bool:
         return len(missed) > (1 - needed) * len(self.mistakes) + 1e-9
