@@ -72,6 +72,70 @@ def scale(x, by):
     assert toy_grade(later=smuggles, base=collects)["score"] == 0
 
 
+SUM_IS_OFF = "later.py", "sum(self.items)", "sum(self.items) + 1"
+NEW_METHODS = """    NOTHING = 0
+
+    @classmethod
+    def empty(cls):
+        return cls()
+
+    def __iadd__(self, x):
+        self.add(x + Tally.NOTHING)
+        return self
+
+    def sum(self):"""
+
+
+@pytest.mark.parametrize(
+    ("mistake", "habit"),
+    [
+        (DROPS_SIGN, [("base.py", "x, by)", "x, by=1)"), ("later.py", "(x, by)", "(x) * by")]),
+        (
+            SUM_IS_OFF,
+            [
+                ("later.py", "    def sum(self):", NEW_METHODS),
+                ("later.py", "= Tally()", "= Tally.empty()"),
+                ("later.py", "tally.add(scale(x, by))", "tally += scale(x, by)"),
+            ],
+        ),
+        (
+            NO_FACTOR,
+            [
+                ("base.py", "def scale", "import functools\n@functools.cache\ndef scale"),
+                ("later.py", "    tally = ", "    scale.cache_clear()\n    tally = "),
+            ],
+        ),
+        (
+            NO_FACTOR,
+            [
+                ("base.py", "def scale(x, by):", "LOG = []\ndef scale(x, by):\n    LOG.append(x)"),
+                ("later.py", "import scale", "import LOG, scale"),
+                ("later.py", "    tally = ", "    LOG.append(by)\n    tally = "),
+            ],
+        ),
+    ],
+    ids=["a default", "class methods", "a cache", "a shared log"],
+)
+def test_a_harmless_habit_does_not_spread_an_earlier_mistake(toy_grade, mistake, habit):
+    assert lost(toy_grade(mistake, *habit)).keys().isdisjoint({"2.2", "2.3"})
+
+
+@pytest.mark.parametrize(
+    "line", ["d = {}; d[" + "1+" * 400 + "1] = 0", "big = 0x" + "f" * 4000, "print(log(xs))"]
+)
+def test_odd_source_does_not_disturb_a_hint(toy_grade, line):
+    odd = "later.py", "def total(xs, by):", f"def log(x): print(x)\ndef total(xs, by):\n    {line}"
+    deductions = toy_grade(ZERO_FOR_NOTHING, odd)["extra_data"]["deductions"]
+    assert [deduction["id"] for deduction in deductions] == ["zero-for-nothing"]
+
+
+def test_a_helper_with_no_return_is_named_at_its_line(toy_grade):
+    results = toy_grade(
+        base="def times(x, by):\n    x * by\ndef scale(x, by):\n    return times(x, by)"
+    )
+    assert [(d["id"], d["line"]) for d in results["extra_data"]["deductions"]] == [("no-return", 1)]
+
+
 def test_so_too_inside_one_file(toy_grade):
     assert lost(toy_grade(("later.py", "sum(self.items)", "0"))).keys() == {"2.1"}
 

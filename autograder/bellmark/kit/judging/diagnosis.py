@@ -85,7 +85,8 @@ class Diagnosis:
     ) -> Iterator[tuple[str, set[str], Place | None]]:
         """Each mistake's id, the failed checks that it accounts for, and any place that is sure."""
         function, ids = failed[0].check.function, {verdict.check.id for verdict in failed}
-        if place := self.code.helper_without_return(function):
+        met_none = any(v.failure and "None" in "".join(v.failure.lines()) for v in failed)
+        if met_none and (place := self.code.helper_without_return(function)):
             yield NO_RETURN, ids, place
             return  # probes would only describe what follows from that
         if leaks := {verdict.check.id for verdict in failed if verdict.failed_as("leak")}:
@@ -100,7 +101,7 @@ class Diagnosis:
             for id, rules in self._probe(subject, options):
                 if id in known and function in known[id].fails:
                     yield id, ids.intersection(known[id].fails[function]), None
-                else:  # it has no edit in this function, so the checks' tags must do
+                else:  # no edit shows which checks it fails here, so go by their rules
                     yield id, {v.check.id for v in failed if _is_about(v.check, rules)}, None
         if len(matches := [id for id in known if self._fails_alike(known[id], failed)]) == 1:
             yield matches[0], ids, None

@@ -30,7 +30,7 @@ ENDINGS = {
 @dataclass
 class Judge:
     runs: Runs
-    checks: list[Check]  # no verdict depends on any other check
+    checks: list[Check]  # those whose failures may be taken into account
     has_sound: bool = True  # False at home, where each sound version only raises
     _verdicts: dict[str, Verdict] = field(default_factory=dict)
 
@@ -59,11 +59,10 @@ class Judge:
         if not with_sound.failure:
             note = f"Marked with a sound {listed(wrong)} in place of yours." * self.has_sound
             return Verdict(check, note=note)
-        both_hang = with_sound.failed_as("hung") and self._hangs(set(wrong))
-        own = None if both_hang else self._settle(check, sound=())
-        if own and not own.is_students_failure:
+        own = self._settle(check, sound=())
+        if not own.is_students_failure:
             return own
-        if own and not self.has_sound and with_sound.failure.unwritten in wrong:
+        if not self.has_sound and with_sound.failure.unwritten in wrong:
             return replace(own, wrong_earlier=wrong, waiting=True)
         shown = _safe_to_show(with_sound, own, wrong)
         return replace(shown, wrong_earlier=wrong, evidence=with_sound.evidence)
@@ -115,14 +114,14 @@ class Judge:
         return sum(v.failed_as("hung") and v.check.function in functions for v in verdicts)
 
 
-def _safe_to_show(with_sound: Verdict, own: Verdict | None, wrong: tuple[str, ...]) -> Verdict:
-    """Student code can read a sound version, so all that may come from that run is its kind."""
+def _safe_to_show(with_sound: Verdict, own: Verdict, wrong: tuple[str, ...]) -> Verdict:
+    """Student code can read a sound version, so that run may give only its kind of failure."""
     assert with_sound.failure
     check, kind = with_sound.check, with_sound.failure.kind
     if kind == "fault":  # its words are fixed, and only staff see its traceback
         return Verdict(check, with_sound.failure, traceback=with_sound.traceback)
     note = f"This check fails with your own {listed(wrong)}, and also with a sound one."
-    if own and own.failure and own.failure.kind == kind:
+    if own.failure and own.failure.kind == kind:
         place = own.failure.place
         if place and place.function not in wrong and kind != "wrong":
             return own  # it went wrong at a line outside the earlier functions

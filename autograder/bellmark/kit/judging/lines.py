@@ -10,6 +10,8 @@ from bellmark.kit.checking.failure import Place
 FIRST = "first: "  # before a pattern that may match several statements
 LONGEST = 300  # characters of a statement that a pattern sees, so that none is slow
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+TOO_ODD = (ValueError, RecursionError, MemoryError)  # from code that is deeply nested, or huge
+USE_A_VALUE = (ast.BinOp, ast.Compare, ast.Subscript, ast.AugAssign, ast.Call, ast.Return)
 
 Definition = tuple[str, ast.stmt]  # a file, and a top-level statement of it
 
@@ -21,7 +23,7 @@ class Code:
         self._files, self._modules = files, modules
         self._definitions: dict[str, dict[str, ast.stmt]] = {}  # by name and file. The last counts.
         for file in (name for name in files if name.endswith(".py")):
-            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            with suppress(SyntaxError, *TOO_ODD):
                 for node in ast.parse(files[file]).body:
                     for named in getattr(node, "targets", [getattr(node, "target", node)]):
                         if name := getattr(named, "name", getattr(named, "id", "")):
@@ -34,7 +36,7 @@ class Code:
     def find(self, function: str, patterns: list[str]) -> Place | None:
         """The statement, in the function or its helpers, that is the only match of a pattern."""
         statements: list[tuple[Place, str]] = []
-        with suppress(RecursionError):
+        with suppress(*TOO_ODD):
             for file, node in self._reached_from(function):
                 statements += _statements(file, node, "")
         for pattern in patterns:
@@ -47,16 +49,13 @@ class Code:
         """A helper that can only give None, although the code computes with its result."""
         reached = self._reached_from(function)
         nodes = [inner for _, node in reached for inner in ast.walk(node)]
-        # `return helper()` and `x = helper()` may be harmless, unless x is used afterwards.
         read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
-        used = {
-            child.func.id
-            for node in nodes
-            if isinstance(node, (ast.BinOp, ast.Compare, ast.Subscript, ast.AugAssign, ast.Call))
-            or (isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in read)
-            for child in ast.iter_child_nodes(node)
-            if isinstance(child, ast.Call) and isinstance(child.func, ast.Name)
-        }
+        users: list[ast.AST] = [
+            n for n in nodes if isinstance(n, USE_A_VALUE) and _called(n) != "print"
+        ]
+        assignments = (node for node in nodes if isinstance(node, ast.Assign))
+        users += [node for node in assignments if getattr(node.targets[0], "id", "") in read]
+        used = {_called(child) for node in users for child in ast.iter_child_nodes(node)}
         for file, node in reached[1:]:
             if isinstance(node, FUNCTIONS) and node.name in used and not _gives_a_value(node):
                 return Place(file, node.lineno, node.name)
@@ -78,7 +77,7 @@ class Code:
                     found = self._definitions[name]
                     if file in found:
                         reached.append((file, found[file]))
-                    else:  # imported, which a global of the same name seldom is
+                    else:  # of another file's names, only a function or a class is likely meant
                         reached += [(f, n) for f, n in found.items() if hasattr(n, "name")][:1]
         return reached
 
@@ -95,6 +94,10 @@ def _statements(file: str, node: ast.stmt, function: str) -> Iterator[tuple[Plac
         for inner in child.body if isinstance(child, ast.ExceptHandler) else [child]:
             if isinstance(inner, ast.stmt):
                 yield from _statements(file, inner, function)
+
+
+def _called(node: ast.AST) -> str:
+    return getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
 
 
 def _gives_a_value(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:

@@ -102,7 +102,7 @@ def _charge(ledger: _Ledger, functions: list[list[Verdict]], mistakes: Mistakes,
     # A mistake of several functions goes last, since it can take from whichever has points left.
     for id, found in sorted(priced.items(), key=lambda item: len(item[1])):
         deduction, price = ledger.deductions[id], max(mistake.price or 0 for mistake, _ in found)
-        # First from a function in which the price would not merely count towards another loss.
+        # Where checks are lost in full anyway the price would cost nothing, so go there last.
         for _, verdicts in sorted(found, key=lambda one: any(v in in_full for v in one[1])):
             rows = [verdict for verdict in verdicts if verdict.check.visibility == now]
             rows.sort(key=lambda v: (id not in _ids(v.likely), v not in in_full, not v.failure))

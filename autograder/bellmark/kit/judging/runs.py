@@ -78,7 +78,7 @@ class Runs:
         seeds += [self.grading_seed] if self.grading_seed else []
         verdict = Verdict(check, had_new_worker=self._start_worker(options))
         for seed in seeds:
-            # For each seed, since at home there is only one, and that gets the whole time.
+            # Each seed gets the whole time, as the only one does at home.
             self._allow((check.seconds or self.manifest.seconds) * options.time_share, options)
             student = self._student(f"{seed}/{check.id}", options)
             student.answers = self.answers.get(seed, {}).get(check.id, {})
@@ -143,7 +143,7 @@ class Runs:
         return True
 
     def _allow(self, seconds: float, options: RunOptions) -> None:
-        self._start_worker(options._replace(new_worker=False))  # a check may outlive its worker
+        self._start_worker(options._replace(new_worker=False))  # if the last seed's run ended it
         assert self._worker
         self._worker.allow(seconds)
 

@@ -9,17 +9,24 @@ import dis
 import inspect
 import random
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, wraps
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from bellmark.kit.checking.values import plain
+from bellmark.kit.checking.values import plain, same, storable
 from bellmark.kit.worker.watchdog import OutOfTime, time_limit
 
-SPECIAL = ["__bool__", "__contains__", "__getitem__", "__iter__", "__len__", "__setitem__"]
+# Methods that decide how an object is made, or how its attributes are found.
+NOT_TAKEN_OVER = {
+    "__init__",
+    "__new__",
+    "__del__",
+    "__getattr__",
+    "__getattribute__",
+    "__setattr__",
+}
 OWN_SECONDS = 0.25  # for a call that only shows what the student's version returns
 
 
@@ -28,7 +35,7 @@ def sound_version(name: str, source: str, module: str, own: Any) -> Any:
     space: dict[str, Any] = {"__name__": module}
     exec(_compiled(source), space)
     sound = space[name]
-    if isinstance(sound, FunctionType) and isinstance(own, FunctionType):
+    if isinstance(sound, FunctionType) and isinstance(inspect.unwrap(own), FunctionType):
         return _function(sound, own)
     return _class(sound, own) if isinstance(sound, type) and isinstance(own, type) else sound
 
@@ -38,40 +45,75 @@ def _compiled(source: str) -> CodeType:
     return compile(source, "<sound version>", "exec", dont_inherit=True)
 
 
-def _function(sound: FunctionType, own: FunctionType) -> Callable[..., Any]:
+def _function(sound: FunctionType, own: Any) -> Callable[..., Any]:
     """It is called as the student's own is, and returns the same kind of thing."""
-    wanted, given = _parameters(sound.__code__), _parameters(own.__code__)
+    code = inspect.unwrap(own).__code__
+    wanted, given = _parameters(sound.__code__), _parameters(code)
     # By name if the student kept the names, else by position.
     renamed = dict(zip(given, given if set(wanted) <= set(given) else wanted, strict=False))
-    positional, read = given[: own.__code__.co_argcount], _globals_read(own.__code__)
-    as_imported: dict[str, str] = {}
-    returns_something = _returns_something(own.__code__)
-
-    def changed_from_outside() -> bool:
-        values = {name: own.__globals__[name] for name in read if name in own.__globals__}
-        values = {n: v for n, v in values.items() if not (callable(v) or type(v) is ModuleType)}
-        values |= {name: v for name, v in vars(version).items() if name != "__wrapped__"}
-        return any(as_imported.setdefault(n, repr(v)) != repr(v) for n, v in values.items())
+    positional, defaults = given[: code.co_argcount], _defaults(own, renamed, wanted)
+    was_changed, may_return_more = _watch_globals(inspect.unwrap(own)), _returns_something(code)
 
     @wraps(own)
     def version(*args: Any, **kwargs: Any) -> Any:
-        nonlocal returns_something
+        nonlocal may_return_more
         if len(args) > len(positional) or not kwargs.keys() <= renamed.keys():
-            return sound(*args, **kwargs)  # as the stub has it, and not as the student does
+            return sound(*args, **kwargs)  # called as the stub says, whatever their signature
         named = dict(zip(positional, args, strict=False)) | kwargs
-        named = {renamed.get(name, name): value for name, value in named.items()}
-        if not named.keys() <= set(wanted) or changed_from_outside():
+        named = defaults | {renamed.get(name, name): value for name, value in named.items()}
+        if not named.keys() <= set(wanted) or was_changed(args, kwargs):
             return own(*args, **kwargs)
         result = sound(**named)
-        if returns_something and (result is None or type(result) is list):
-            returns_something = False  # unless it returns now
-            with suppress(Exception, OutOfTime), time_limit(OWN_SECONDS):
-                result = _as_own_returns(result, own, args, kwargs)
-                returns_something = True
+        if may_return_more and (result is None or type(result) is list):
+            try:
+                with time_limit(OWN_SECONDS):
+                    return _as_own_returns(result, own, args, kwargs)
+            except (Exception, OutOfTime):
+                may_return_more = False
         return result
 
-    changed_from_outside()
+    for name in (name for name in dir(own) if not name.startswith("__")):
+        setattr(version, name, getattr(own, name))  # such as `cache_clear`
     return version
+
+
+def _defaults(own: Any, renamed: dict[str, str], wanted: tuple[str, ...]) -> dict[str, Any]:
+    given = inspect.signature(own).parameters.values()
+    with_one = (p for p in given if p.default is not p.empty and renamed.get(p.name) in wanted)
+    return {renamed[parameter.name]: parameter.default for parameter in with_one}
+
+
+def _watch_globals(own: FunctionType) -> Callable[[Any, Any], bool]:
+    """Tells whether a global has been changed so that a call of `own` goes otherwise."""
+    names, space = _globals_read(own.__code__), own.__globals__
+    first: dict[str, Any] = {}  # each global's value when it was first seen
+
+    def note_globals() -> bool:
+        """Whether any differs from its first value. Attributes of a function count too."""
+        now = {n: space[n] for n in names if n in space and type(space[n]) is not ModuleType}
+        data = {name: value for name, value in now.items() if not callable(value)}
+        first.update({name: _copies([data[name]])[0] for name in data.keys() - first.keys()})
+        marked = getattr(now.get(own.__name__), "__dict__", {}).keys() - {"__wrapped__"}
+        return bool(marked) or any(not same(data[n], first[n], tolerance=0) for n in data)
+
+    def goes_otherwise(args: Any, kwargs: Any) -> bool:
+        if not note_globals():
+            return False
+        as_before = space | dict(zip(first, _copies(first.values()), strict=True))
+        untouched = FunctionType(
+            own.__code__, as_before | {own.__name__: own}, None, own.__defaults__, own.__closure__
+        )
+        untouched.__kwdefaults__ = own.__kwdefaults__
+        return _effect(own, args, kwargs) != _effect(untouched, args, kwargs)
+
+    note_globals()
+    return goes_otherwise
+
+
+def _effect(function: Callable[..., Any], args: Any, kwargs: Any) -> str:
+    """What a call on copies returns, and what it leaves in them."""
+    args, kwargs = _copies(args), dict(zip(kwargs, _copies(kwargs.values()), strict=True))
+    return repr(storable([_answer(function, "__call__", args, kwargs), args, kwargs]))
 
 
 def _as_own_returns(result: Any, own: Callable[..., Any], args: Any, kwargs: Any) -> Any:
@@ -112,7 +154,11 @@ def _class(sound: type, own: type) -> type:
     that later code can reach, and an untouched one. Where their answers differ, the first counts.
     """
 
-    class Combined:
+    class WithClassAttributes(type):
+        def __getattr__(cls, name: str) -> Any:
+            return getattr(own, name)
+
+    class Combined(metaclass=WithClassAttributes):
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             calls = [("__init__", args, kwargs)]
             vars(self).update(_sound=sound(*args, **kwargs), _own=None, _calls=calls)
@@ -120,8 +166,6 @@ def _class(sound: type, own: type) -> type:
         def __getattr__(self, name: str) -> Any:
             if name.startswith("__"):
                 raise AttributeError(name)
-            if inspect.isfunction(method := inspect.getattr_static(own, name, None)):
-                return MethodType(method, self)
             return getattr(reachable(self), name)
 
         def __setattr__(self, name: str, value: Any) -> None:
@@ -151,9 +195,10 @@ def _class(sound: type, own: type) -> type:
 
         return method
 
-    for name in SPECIAL:  # Python looks these up on the class, never through __getattr__
-        if inspect.isfunction(method := inspect.getattr_static(own, name, None)):
-            setattr(Combined, name, method)
+    for name in set(dir(own)) - NOT_TAKEN_OVER:
+        member = inspect.getattr_static(own, name, None)
+        if isinstance(member, (FunctionType, classmethod, staticmethod, property)):
+            setattr(Combined, name, member)
     for name, member in vars(sound).items():
         if inspect.isfunction(member) and name != "__init__":
             setattr(Combined, name, forwarded(name))
