@@ -233,8 +233,11 @@ def test_update_learns(student: Student) -> None:
 
     def learned(r: float, next_value: float) -> Vector:
         weights, (x, x_next) = np.zeros((2, 4)), np.eye(4)[[active, following]]
-        weights[:, following] = next_value
-        return updated(student, weights, x, 1, x_next, r, False, alpha=0.5, gamma=0.75)[:, active]
+        weights[:, following] = next_value, 2 * next_value
+        for terminated in (True, False):
+            step = (x.copy(), 1, x_next.copy(), r, terminated)
+            weights = updated(student, weights, *step, alpha=0.5, gamma=0.75)
+        return weights[:, active]
 
     expect_learning(student, learned, f"weights[:, {active}]")
 

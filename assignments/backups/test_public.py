@@ -49,8 +49,8 @@ def expect_backup_looks_ahead(student: Student, name: str, *probability: float) 
 
     def backed_up(r: float, next_value: float) -> float:
         q = np.zeros((4, 2))
-        q[s_next] = next_value
-        items = [(*probability, s_next, r, False)] * 2
+        q[s_next] = next_value, 2 * next_value
+        items = [(*probability, s_next, r, terminated) for terminated in (False, True)]
         return as_number(student.call(name, q, items, 0.75), f"The result of {name}")
 
     expect_learning(student, backed_up, "The result")
@@ -239,8 +239,9 @@ def test_td_update_learns(student: Student) -> None:
 
     def learned(r: float, next_value: float) -> QTable:
         q = np.zeros((4, 2))
-        q[s_next] = next_value
-        student.call("td_update", q, s, 1, s_next, r, False, alpha=0.5, gamma=0.75)
+        q[s_next] = next_value, 2 * next_value
+        for terminated in (True, False):
+            student.call("td_update", q, s, 1, s_next, r, terminated, alpha=0.5, gamma=0.75)
         return q[s]
 
     expect_learning(student, learned, f"q[{s}]")

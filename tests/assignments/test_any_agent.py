@@ -13,6 +13,7 @@ from assignments.shared import agents, convergence, layouts, probing, runs
 from assignments.shared.arena import Agent, Arena
 from assignments.shared.compare import expect_arrays
 from assignments.shared.worlds import Move, bandit, finish, sampled, scripted
+from bellmark.catalogue import entries
 from bellmark.kit.checking.failure import Failure
 from rl_lab import timed_marshmallows
 
@@ -331,3 +332,32 @@ def test_convergence_fails_on_a_small_mdp_and_only_for_a_wrong_agent(student_of)
     smallest = find(convergence.solved_mdps(), lambda mdp: fails(wrong, mdp), settings=quickly)
     assert smallest.q_star.shape == (1, 1)
     assert not fails(Q_LEARNING, smallest)
+
+
+def test_the_manuals_examples_pass_correct_agents(student_of, course):
+    page, names = course.text("docs/shared-helpers.md"), {"__package__": "assignments.my_part"}
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, names)
+    source = Q_LEARNING.replace("def agent", "def my_agent")
+    source += FORMS["features of states"][1].replace("def agent", "def my_linear_agent")
+    checks = [check for name, check in names.items() if name.startswith("test_")]
+    assert len(checks) == 6
+    for check in checks:
+        student = student_of(source, recording=True)
+        student.modules = dict.fromkeys(["my_agent", "my_linear_agent"], "written")
+        check(student)
+    assert all(f"`{probe.__name__}`" in page for probe in names["PROBES"])
+
+
+def test_hw4s_hints_speak_of_its_own_handout_and_never_of_a_table(course):
+    modules = "episode_probes update_probes action_probes update_hints target_hints choice_hints"
+    source = "".join(course.text(f"assignments/shared/{name}.py") for name in modules.split())
+    source += course.text("assignments/shared/feature_hints.py")
+    source += course.text("assignments/approximate_q/probes.py")
+    never_named = {"updates-whole-row", "updates-wrong-row", "uses-a-step-size"}
+    known = entries(course, "approximate_q")
+    ids = set(re.findall(r'"([a-z0-9-]+)"', source)) & known.keys() - never_named
+    handout = course.text("assignments/approximate_q/handout.md")
+    assert "termination-ignored" in ids
+    assert [id for id in ids if f"## {known[id].see}\n" not in handout] == []
+    assert [id for id in ids if re.search(r"\b(q|table|entry)\b", known[id].says)] == []
