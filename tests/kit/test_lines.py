@@ -75,3 +75,8 @@ def test_a_run_with_a_sound_version_is_never_traced(grade, toy_bundle, toy_files
     results = grade(toy_bundle, files | {"base.py": b"def scale(x, by): return 0"})
     assert "later.py:" not in json.dumps(results)
     assert "later.py:" in json.dumps(grade(toy_bundle, files))
+
+
+def test_a_file_too_large_to_parse_safely_gives_no_line():
+    huge = b"def f(row):\n    return row.argmax()\nx = 1" + b"+1" * 500_000
+    assert Code({"m.py": huge}, {"f": "m"}).find("f", ["argmax"]) is None

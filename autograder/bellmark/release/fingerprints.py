@@ -25,12 +25,13 @@ def fingerprints(
 ) -> dict[str, str]:
     """`worked_out` holds the bundle's `answers` and `sound`."""
     everything = b"".join(content for name, content in files.items() if name.startswith("checks/"))
+    called = set(re.findall(rb"(?<!def )\btest\w*", everything))  # mentioned outside its `def`
     code: Files = {}
     sources: dict[tuple[str, bool, str], str] = {}
     for name, content in files.items():
         code[name] = content
         if found := CHECK_FILE.fullmatch(name):
-            code[name], checks = _split(content, everything)
+            code[name], checks = _split(content, called)
             sources |= {(found[1], found[2] == "hidden", n): text for n, text in checks.items()}
     libraries = [version("numpy"), version("hypothesis"), manifest.libraries]
     facts = [settings.seed, settings.preload, settings.limits, manifest.subjects, libraries]
@@ -54,7 +55,7 @@ def fingerprints(
     return found_for
 
 
-def _split(content: bytes, everything: bytes) -> tuple[bytes, dict[str, str]]:
+def _split(content: bytes, called: set[bytes]) -> tuple[bytes, dict[str, str]]:
     """What a file's checks share, and each check that no other code calls."""
     rest, checks = [], {}
     for node in ast.parse(content).body:
@@ -63,12 +64,8 @@ def _split(content: bytes, everything: bytes) -> tuple[bytes, dict[str, str]]:
             node.decorator_list = [
                 mark for mark in node.decorator_list if not ast.unparse(mark).startswith(NOT_INPUTS)
             ]
-            if not _is_used(node.name.encode(), everything):
+            if node.name.encode() not in called:
                 checks[node.name] = ast.dump(node)
                 continue
         rest.append(ast.dump(node))
     return "\n".join(rest).encode(), checks
-
-
-def _is_used(name: bytes, code: bytes) -> bool:
-    return len(re.findall(name + rb"\b", code)) > code.count(b"def " + name + b"(")

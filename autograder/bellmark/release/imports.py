@@ -1,6 +1,7 @@
 """Following the imports of the course's own code, without running it."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 from bellmark.kit.worker.imports import imports
 
@@ -20,5 +21,10 @@ def imported_files(files: Mapping[str, bytes], names: Iterable[str]) -> dict[str
             waiting.append(name.rpartition(".")[0])
         if (path := paths.get(name)) and path not in found:
             found[path] = files[path]
-            waiting += [imported for imported, _ in imports(path, files[path])]
+            waiting += _imported_by(path, files[path])
     return dict(sorted(found.items()))
+
+
+@cache
+def _imported_by(path: str, source: bytes) -> list[str]:
+    return [name for name, _ in imports(path, source)]

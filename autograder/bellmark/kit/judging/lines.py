@@ -9,6 +9,8 @@ from bellmark.kit.checking.failure import Place
 
 FIRST = "first: "  # before a pattern that may match several statements
 LONGEST = 300  # characters of a statement that a pattern sees, so that none is slow
+# Past these, a mistake gets no line. A huge expression can crash Python's parser.
+MOST_BYTES, MOST_FILES = 40_000, 40
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 TOO_ODD = (ValueError, RecursionError, MemoryError)  # from code that is deeply nested, or huge
 USE_A_VALUE = (ast.BinOp, ast.Compare, ast.Subscript, ast.AugAssign, ast.Call, ast.Return)
@@ -22,7 +24,9 @@ class Code:
     def __init__(self, files: Mapping[str, bytes], modules: Mapping[str, str]) -> None:
         self._files, self._modules = files, modules
         self._definitions: dict[str, dict[str, ast.stmt]] = {}  # by name and file. The last counts.
-        for file in (name for name in files if name.endswith(".py")):
+        small = [name for name in files if name.endswith(".py") and len(files[name]) <= MOST_BYTES]
+        graded = {f"{module}.py" for module in modules.values()}
+        for file in sorted(small, key=lambda name: name not in graded)[:MOST_FILES]:
             with suppress(SyntaxError, *TOO_ODD):
                 for node in ast.parse(files[file]).body:
                     for named in getattr(node, "targets", [getattr(node, "target", node)]):
