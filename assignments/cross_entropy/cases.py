@@ -1,13 +1,15 @@
 """What the public checks, the hidden checks and the probes of this part share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bellmark.checks import Failure, Student, same, show, show_named
+from bellmark.checks import Failure, Hosted, Student, as_index, same, show, show_named
+from rl_lab.remote import RemoteEnv
 
 from ..policy_evaluation.cases import Stage, episode
 from ..shared.answers import as_policy
@@ -133,3 +135,29 @@ def _batches(items: list[Any], size: int) -> list[list[Any]]:
 
 def touring(table: Table, rewards: Sequence[Sequence[float]], *, strict: bool = False) -> Search:
     return Search(Stage(tour(table.shape, rewards), table, strict))
+
+
+@dataclass(repr=False)
+class Lever(Hosted):
+    """One state and two actions, of which `best` pays. It forgives any number of episodes."""
+
+    best: int
+    steps_left: int = 5000
+
+    def __repr__(self) -> str:
+        return "env"
+
+    def stand_in(self) -> Callable[..., Any]:
+        return partial(RemoteEnv, (1, 2))
+
+    def on_reset(self, seed: Any) -> int:
+        return 0
+
+    def on_step(self, action: Any) -> tuple[int, float, bool, bool]:
+        self.steps_left -= 1
+        if self.steps_left < 0:
+            raise Failure("You played far more episodes than were asked for.")
+        return 0, 10.0 * (as_index(action, 2, "An action") == self.best), True, True
+
+    def on_close(self) -> None:
+        pass

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Student, plausible, same
+from bellmark.checks import Student, plausible
 
 from ..shared.answers import listed
 
@@ -18,53 +18,39 @@ def drawn(student: Student, rows: Any, times: int, seed: int = 1) -> list[Any]:
 
 @tags("sample_policy", "rows")
 def policy_form(student: Student) -> Iterator[str]:
-    table = np.array([[0.5, 0.25, 0.25], [0.125, 0.375, 0.5]])
-    given = table.copy()
-    policy = listed(student.call("sample_policy", given, student.rng()))
-    if not same(given, table):
-        yield "sampling-changes-the-table"
-    if np.shape(policy) != (2,):
-        yield "not-one-action-each"
-    elif any(type(a) is float for a in policy):
+    policy = drawn(student, [[0.5, 0.25, 0.25], [0.125, 0.375, 0.5]], 1)[0]
+    if np.shape(policy) == (2,) and any(type(a) is float for a in policy):
         yield "float-actions"
 
 
 @tags("sample_policy", "rows", "chances")
 def chances(student: Student) -> Iterator[str]:
     rows = [[0.1, 0.6, 0.3], [0.6, 0.3, 0.1], [0.3, 0.1, 0.6]]
-    policies = drawn(student, rows, 500)
+    times = 500
+    policies = drawn(student, rows, times)
     counts = [[[policy[s] for policy in policies].count(a) for a in range(3)] for s in range(3)]
 
     def fit(table: Sequence[Sequence[float]]) -> bool:
-        return all(plausible(counts[s][a], 500, table[s][a]) for s, a in np.ndindex(3, 3))
+        return all(plausible(counts[s][a], times, table[s][a]) for s, a in np.ndindex(3, 3))
 
-    if np.shape(policies) != (500, 3) or fit(rows):
+    if np.shape(policies) != (times, len(rows)) or fit(rows):
         return
-    if policies == [[1, 0, 2]] * 500:
+    if policies == [np.argmax(rows, axis=1).tolist()] * times:
         yield "likeliest-not-sampled"
-    elif policies == [policies[0]] * 500:
-        return
-    elif fit([[1 / 3] * 3] * 3):
-        yield "uniform-policies"
-    elif any(fit([row] * 3) for row in rows):
-        yield "one-row-for-all-states"
-    else:
-        yield "wrong-chances"
+    elif policies != [policies[0]] * times:
+        yield "uniform-policies" if fit([[1 / 3] * 3] * 3) else "wrong-chances"
 
 
 @tags("sample_policy", "independence", "seeds", "chances")
 def independence(student: Student) -> Iterator[str]:
     policies = drawn(student, [[0.25] * 4] * 4, 80)
     if student.global_draws:
-        yield "global-generator"
-    agreeing = sum(policy[0] == policy[1] for policy in policies)
-    if policies == [policies[0]] * 80:
-        if drawn(student, [[0.24, 0.26, 0.25, 0.25]] * 12, 1) != [[1] * 12]:
-            yield "own-seed"
-    elif agreeing == 80:
+        yield "global-random"
+    if all(policy == policies[0] for policy in policies):
+        if set(drawn(student, [[0.24, 0.26, 0.25, 0.25]] * 12, 1)[0]) != {1}:  # not the likeliest
+            yield "fixed-seed"
+    elif all(policy[0] == policy[1] for policy in policies):
         yield "one-draw-for-all-states"
-    elif agreeing == 0:
-        yield "without-replacement"
 
 
 def elites_of(student: Student, scores: Sequence[float], n_elites: int) -> Any:
@@ -91,8 +77,6 @@ def ranking(student: Student) -> Iterator[str]:
         yield "not-the-best-positions"
     elif set(elites_of(student, [x - 100 for x in scores], 3)) != set(got):
         yield "negative-scores"
-    elif set(elites_of(student, [1 + x * 1e-13 for x in scores], 3)) != set(got):
-        yield "close-scores"
 
 
 @tags("select_elites", "ties")
@@ -101,10 +85,8 @@ def ties(student: Student) -> Iterator[str]:
     tied = elites_of(student, [1.0, 3.0, 9.0, 3.0, 3.0, 3.0], 3)
     if any(type(i) is not int for i in tied):
         return
-    if len(tied) > len(apart):
-        yield "threshold-keeps-ties"
-    elif len(tied) < len(apart):
-        yield "ties-lost"
+    if len(tied) != len(apart):
+        yield "threshold-for-elites"
     elif len(set(tied)) < len(set(apart)):
         yield "index-of-tied-score"
 

@@ -8,7 +8,7 @@ from gradescope_utils.autograder_utils.decorators import tags
 
 from bellmark.checks import Student, same
 
-from ..shared.discounts import all_near, near
+from ..shared.discounts import near
 
 ROW, ALPHA = [0.1, 0.2, 0.7], 0.3
 
@@ -24,12 +24,8 @@ def after_refit(student: Student, elites: Sequence[Sequence[int]], alpha: float 
 def in_place(student: Student) -> Iterator[str]:
     table = np.array([ROW, ROW])
     student.call("refit", table, [np.array([0, 0]), np.array([0, 0])], ALPHA)
-    if student.changed:
-        yield "changes-the-elites"
     if same(table, [ROW, ROW]):
         yield "refit-not-in-place"
-    elif not same(table[0], table[1]):
-        yield "rows-differ"
 
 
 @tags("refit", "smoothing", "shares")
@@ -48,14 +44,10 @@ def step_size(student: Student) -> Iterator[str]:
         yield "alpha-reversed"
     elif near(kept, 1) or near(kept, 1 / (1 + ALPHA)):
         yield "old-table-not-shrunk"
-    elif kept > 1:
-        yield "moves-away"
     elif not near(kept, 1 - ALPHA) or not near(gain, ALPHA):
-        yield "wrong-step"
-    elif not same(after_refit(student, [[0, 0]], 0.123456789)[0][1], 0.876543211 * ROW[1]):
-        yield "refit-rounded"
-    elif after_refit(student, [[0, 0]], 1.0)[0][1] > 1e-9:
-        yield "floor"
+        yield "wrong-step-size"
+    elif not same(after_refit(student, [[0, 0]], 1.0)[0], [1, 0, 0]):
+        yield "floor-or-noise"
 
 
 @tags("refit", "shares", "smoothing")
@@ -68,19 +60,15 @@ def shares(student: Student) -> Iterator[str]:
     if 0 < kept < 1 and not near(kept, 1) and near(kept_of_three, kept**3):
         yield "one-elite-at-a-time"
         return
-    if three[0] > one[0] + 1e-3 and near(one[1] / ROW[1], kept):
-        yield "counts-not-shares"
-    gains = [mixed[a] - mixed[2] / ROW[2] * ROW[a] for a in (0, 1)]
-    if not near(one[1] / ROW[1], kept):
+    if not near(one[1] / ROW[1], kept):  # a floor or noise would blur the rest
         return
-    if any(near(gain, 0) for gain in gains):
-        yield "elites-left-out"
-    elif all_near(gains, gains[0]):
+    twice, once = (mixed[a] - mixed[2] / ROW[2] * ROW[a] for a in (0, 1))
+    if three[0] > one[0] and not near(three[0], one[0]):
+        yield "counts-not-shares"
+    if near(twice, once) and not near(once, 0):
         yield "repeats-counted-once"
-    elif not near(gains[0], 2 * gains[1]):
+    elif near(once, 0) or not near(twice, 2 * once):
         yield "wrong-shares"
-    elif not same(after_refit(student, [[0, 0], [1, 1], [0, 0]])[0], mixed):
-        yield "equal-elites-merged"
 
 
 PROBES = [in_place, step_size, shares]

@@ -12,9 +12,10 @@ from bellmark.checks import Failure, Student, expect_frequencies, show
 
 from ..oracles.elites import elite_sets, explains, votes
 from ..oracles.returns import mean_return
-from ..policy_evaluation.cases import Stage, generated
+from ..policy_evaluation.cases import LONG, Stage, episode, generated
 from ..shared.contest import compete
 from ..shared.inputs import edge_alphas, edge_gammas, shapes
+from ..shared.worlds import scripted
 from .cases import (
     Search,
     Table,
@@ -71,6 +72,7 @@ def test_rare_actions(student: Student) -> None:
     expect_row_chances(student, shuffled_rows(student, [0.1] * 10 + [0, 0]), 500)
     expect_row_chances(student, np.eye(300)[[299, 0, 150]], 5)
     expect_row_chances(student, uniform(3, 1), 2)
+    expect_row_chances(student, uniform(1, 1), 1)
     if len({tuple(policy) for policy in samples(student, uniform(60, 2), 5)}) < 5:
         raise student.failure("Five calls gave the same policy twice, out of 2**60.")
 
@@ -97,6 +99,7 @@ def test_any_elites(student: Student, size: int, n_elites: int, step: float) -> 
 @given(shape=shapes, n_elites=st.integers(1, 7), alpha=edge_alphas)
 @example(shape=(3, 4), n_elites=3, alpha=1.0)
 @example(shape=(3, 3), n_elites=7, alpha=0.01)
+@example(shape=(1, 1), n_elites=1, alpha=0.5)
 @example(shape=(2, 2), n_elites=600, alpha=0.5)
 def test_any_refit(student: Student, shape: tuple[int, int], n_elites: int, alpha: float) -> None:
     """refit is right for generated tables and elites."""
@@ -166,6 +169,9 @@ def test_ties_and_long_searches(student: Student) -> None:
     # The table settles early here, and the search must go on all the same.
     search = touring(uniform(1, 2), [[1.0]] * 240)
     replay(search.run(student, iterations=120, population=2, alpha=0.5))
+    # A single policy is its own elite, and its episode is played whole.
+    stage = Stage(scripted((1, 2), [episode([0] * LONG, [1.0] * LONG)]), uniform(1, 2))
+    replay(Search(stage).run(student, population=1))
 
 
 @number(22)

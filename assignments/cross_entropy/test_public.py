@@ -13,13 +13,15 @@ from bellmark.checks import Failure, Student, expect_frequencies, same, show
 from rl_lab.contest import BUDGET
 
 from ..policy_evaluation.cases import Stage, endings
-from ..shared.answers import as_indices, as_policy
+from ..shared.answers import as_indices, as_policy, listed
 from ..shared.contest import compete
 from ..shared.inputs import fraction
 from ..shared.seeds import expect_seeded, seeded_runs
 from ..shared.worlds import bandit, scripted
 from .cases import (
+    SETTINGS,
     Generation,
+    Lever,
     Search,
     Table,
     best_at,
@@ -353,3 +355,62 @@ def test_practice(student: Student) -> None:
     student.note = (
         f"In contest_mdp(0) your policy is worth {value:g}, for {used:,} of {BUDGET:,} steps."
     )
+
+
+@number(23)
+@weight(0)
+@tags("sample_policy", "idea")
+def test_likely_actions_come_up(student: Student) -> None:
+    """Each state's likeliest action comes up most often."""
+    table = shuffled_rows(student, *[[0.9, 0.05, 0.05]] * 4)
+    drawn = [listed(policy) for policy in student.repeat(60, "sample_policy", table, student.rng())]
+    for s, best in enumerate(table.argmax(axis=1)):
+        taken = [policy[s : s + 1] for policy in drawn if isinstance(policy, list)]
+        if (count := sum(same(action, [best]) for action in taken)) <= len(drawn) / 2:
+            headline = f"State {s} should mostly get action {best}."
+            raise student.failure(headline, Yours=f"{count} times in {len(drawn)}")
+
+
+@number(24)
+@weight(0)
+@tags("select_elites", "idea")
+def test_best_is_an_elite(student: Student) -> None:
+    """The best policy is among the elites, and the worst is not."""
+    for _ in range(4):
+        scores = [float(n) for n in student.random.sample(range(1, 99), 10)]
+        got = listed(student.call("select_elites", scores, 3))
+        has = [
+            isinstance(got, list) and any(same(i, scores.index(score)) for i in got)
+            for score in (max(scores), min(scores))
+        ]
+        if has != [True, False]:
+            headline = "The highest score's position should be listed, and not the lowest's."
+            raise student.failure(headline, Yours=show(got))
+
+
+@number(25)
+@weight(0)
+@tags("refit", "idea")
+def test_elite_actions_gain(student: Student) -> None:
+    """The action that every elite takes becomes the most probable."""
+    policy, table = student.random.choices(range(4), k=6), uniform(6, 4)
+    result = student.call("refit", table, [np.array(policy) for _ in range(3)], 0.5)
+    if isinstance(result, np.ndarray) and result.shape == table.shape:
+        table = result  # other checks demand a change in place
+    student.expect(table.argmax(axis=1), policy, "These are not the most probable actions.")
+
+
+@number(26)
+@weight(0)
+@tags("cross_entropy_search", "idea")
+def test_finds_the_better_action(student: Student) -> None:
+    """Of two actions, the search comes to favour the one that pays."""
+    for best in student.random.sample([0, 1], 2):
+        table, sizes = uniform(1, 2), {"iterations": 2, "population": 40, "n_elites": 2}
+        given = SETTINGS | sizes | {"alpha": 0.5, "rng": student.rng()}
+        result = student.call("cross_entropy_search", Lever(best), table, **given)
+        if not (table[0, best] > table[0, 1 - best] or same(result, [best])):
+            raise student.failure(
+                f"Only action {best} pays, but neither the table nor the result favours it.",
+                Yours=f"probabilities = {show(table)}, and the result {show(result)}",
+            )

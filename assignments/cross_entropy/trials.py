@@ -15,6 +15,7 @@ from bellmark.checks import Student, same
 from ..policy_evaluation.cases import episode
 from ..policy_evaluation.tape import Tape
 from ..shared.answers import listed
+from ..shared.worlds import Episode
 from .cases import SETTINGS, Table, uniform
 
 SHAPE = (8, 8)
@@ -55,19 +56,14 @@ def search(
     )
 
 
-def staying_put(student: Student) -> list[int]:
-    """The actions of one episode that stays in one state."""
-    tape = Tape([episode([0] * 12, [0] * 12)], uniform(*SHAPE))
-    student.call("cross_entropy_search", tape, tape.table, **SETTINGS, rng=student.rng())
-    return tape.actions[0]
+def played_on(student: Student, one: Episode, **given: Any) -> Tape:
+    tape = Tape([one], uniform(*SHAPE))
+    student.call("cross_entropy_search", tape, tape.table, **SETTINGS | given, rng=student.rng())
+    return tape
 
 
 def rising(count: int) -> list[list[float]]:
     return [[float(k)] for k in range(count)]
-
-
-def episodes_played(student: Student, **given: Any) -> int:
-    return len(search(student, rising(99), alpha=0.01, **given).played)
 
 
 def share_seen(policies: list[list[int]], earlier: list[list[int]]) -> float:

@@ -13,6 +13,7 @@ from ..shared.lookahead import (
     REVISITS,
     costs,
     endings,
+    expect_rewards_to_count,
     generated,
     graph,
     integer_rewards,
@@ -151,3 +152,11 @@ def test_deeper_is_closer(student: Student, mdp: SolvedMDP, depth: int) -> None:
                 Expected=f"within {show(bound)} of {show(best)}, where Q* = {show(mdp.q_star)}",
                 Yours=show(got[a]),
             )
+
+
+@number(13)
+@weight(0)
+@tags("expectimax", "idea")
+def test_rewards_count(student: Student) -> None:
+    """A value rises and falls with the rewards ahead."""
+    expect_rewards_to_count(student, lambda model: search(student, model, 0, depth=3, gamma=1.0))

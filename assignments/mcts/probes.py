@@ -1,79 +1,82 @@
 """Experiments that name mistakes in mcts.py. Those on the search's paths and root are here."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
 from bellmark.checks import Student, same
 
-from ..shared.discounts import (
-    near,
-)
+from ..shared.discounts import near
 from ..shared.simulator import HostedSimulator
 from . import rollout_probes, tree_probes, tree_value_probes, ucb_probes
 from .cases import HUGE_C, scores_of
 from .tree_search import ScriptedSearch, has_own_seed, has_whole_paths
 from .tree_value_probes import weight
 
+DEPTH, SIMULATIONS = 4, 7  # by the last simulation, a path of one action is all in the tree
+
 
 @tags("mcts", "paths", "values", "choices", "growth", "nodes", "path")
 def paths(student: Student) -> Iterator[str]:
-    search = ScriptedSearch().run(student, 7, depth=4)
-    states = [[call.s for call in path] for path in search.paths]
-    calls = [call for path in search.paths for call in path]
-    lengths = [len(path) for path in states]
-    if len(calls) > 14 and all(call.s == 0 for call in calls[-4:]):
-        yield "tree-stays-put"
-    elif len(states) < 4:
-        yield "not-from-the-root"
-    elif any(b.s not in (a.s_next, 0) for a, b in pairwise(calls)) or len(states) > 8:
+    some, more = (ScriptedSearch(actions=n).run(student, 12, depth=1).paths for n in (7, 8))
+    if 1 < len(tried := {path[0].a for path in some}) < 7 and tried == {p[0].a for p in more}:
+        yield "fixed-actions"
+        return
+    paths = ScriptedSearch().run(student, SIMULATIONS, DEPTH).paths
+    states = [[call.s for call in path] for path in paths]
+    if len(paths) > 2 * SIMULATIONS and states[-DEPTH:] == [[0]] * DEPTH:
+        yield "state-not-advanced"
+        return
+    if len(paths) < SIMULATIONS / 2:
+        yield from ["samples-kept"] * bool(paths)
+    elif any(path != sorted(set(path)) for path in states) or len(paths) > SIMULATIONS + 1:
         yield "broken-path"
     else:
-        if len(states) != 7:
+        if len(paths) != SIMULATIONS:
             yield "wrong-number-of-simulations"
-        in_tree = lengths[-1]  # by then the whole path is in the tree
-        if lengths[0] < lengths[1] < lengths[2] and lengths[0] <= 2:
-            yield "no-rollout"
-        elif lengths[0] < lengths[1] < lengths[2]:
-            yield "rollout-of-full-depth"
-        elif lengths[0] != in_tree:
-            yield "rollout-of-wrong-depth"
-        elif in_tree != 4:
-            yield "wrong-depth"
-        if len(ScriptedSearch(actions=3).run(student, 7, depth=4).paths) > len(states):
+        if len(ScriptedSearch(actions=3).run(student, SIMULATIONS, DEPTH).paths) > len(paths):
             yield "samples-every-action"
+
+
+@tags("mcts", "paths", "values", "choices", "growth", "nodes", "path")
+def lengths(student: Student) -> Iterator[str]:
+    def steps(simulations: int, depth: int = DEPTH) -> int:
+        """How far from the root the last simulation gets."""
+        paths = ScriptedSearch().run(student, simulations, depth).paths
+        return max((call.s + 1 for path in paths[-1:] for call in path), default=0)
+
+    early, later, last = steps(2), steps(3), steps(SIMULATIONS + DEPTH)
+    if last <= 1:
+        return
+    if steps(2, 2 * DEPTH) == early < later < DEPTH:
+        yield "no-rollout"
+    elif early < later or early != DEPTH == last:
+        yield "rollout-depth"
+    elif last != DEPTH:
+        yield "wrong-depth"
 
 
 @tags("mcts", "paths", "path")
 def termination(student: Student) -> Iterator[str]:
-    if not has_whole_paths(student):
-        return
-    # The third simulation terminates in the tree, and the fifth on reaching a new state.
-    routes = [[1, 2]] * 4 + [[3, 4]] * 2
-    ending = ScriptedSearch(routes, terminates=lambda k, t: (k, t) in ((2, 0), (4, 0)))
-    if any(len(path) > 1 for path in ending.run(student, 6, depth=3).paths[2:5:2]):
-        yield "past-termination"
+    # The first step terminates: in every simulation, or only once it leads to a known node.
+    always = ScriptedSearch(terminates=lambda k, t: t == 0).run(student, SIMULATIONS, DEPTH).paths
+    late = ScriptedSearch(terminates=lambda k, t: t == 0 and k >= DEPTH)
+    if any(len(path) > 1 for path in always + late.run(student, SIMULATIONS, DEPTH).paths[DEPTH:]):
+        yield "termination-ignored"
 
 
 @tags("mcts", "values", "choices", "untried")
 def root_counts(student: Student) -> Iterator[str]:
+    if not has_whole_paths(student):
+        return
     search = ScriptedSearch(pay=lambda k, t, a: 0.37 * (t == 0), actions=3).run(student, 8, 3)
-    pair = [np.shape(half) for half in search.result] if np.iterable(search.result) else []
-    if pair != [(3,), (3,)]:
-        yield "not-values-and-counts"
-        return
     runs, counted = len(search.paths), sum(search.counts)
-    if not has_whole_paths(student) or counted == runs:
-        return
     if counted % 1 and sum(search.values) in (runs - 1, runs):
         yield "counts-before-values"
     elif counted == runs - 1 and near(weight(student, 0, 0, simulations=3), 0):
         yield "first-simulation-adds-the-root"
-    elif counted == 0:
-        yield "root-not-updated"
-    else:
+    elif counted and counted != runs:
         yield "wrong-counts"
 
 
@@ -101,7 +104,7 @@ def root_choices(student: Student) -> Iterator[str]:
     if not has_whole_paths(student):
         return
     if searches[HUGE_C].settles_on(0) == searches[0.0].settles_on(0) == np.argmax(pays):
-        yield "c-not-used"
+        yield "c-ignored"
     elif all(map(is_recorded, searches.values())) and not all(
         keeps_the_rule(search, c) for c, search in searches.items()
     ):
@@ -110,11 +113,11 @@ def root_choices(student: Student) -> Iterator[str]:
 
 @tags("mcts", "seeds")
 def randomness(student: Student) -> Iterator[str]:
-    ScriptedSearch(actions=4).run(student, 6, depth=4)
+    ScriptedSearch(actions=4).run(student, SIMULATIONS, DEPTH)
     if student.global_draws:
-        yield "global-randomness"
+        yield "global-random"
     elif has_own_seed(student):
-        yield "own-seed"
+        yield "fixed-seed"
 
 
 @tags("mcts", "memory")
@@ -123,7 +126,7 @@ def memory(student: Student) -> Iterator[str]:
     given = {"simulations": 3, "depth": 2, "gamma": 1.0, "c": 1.0, "rng": student.rng()}
     first, second = student.repeat(2, "mcts", simulator, 0, **given)
     if sum(second[1]) > sum(first[1]):
-        yield "tree-kept-between-calls"
+        yield "keeps-state"
 
 
 PROBES = [

@@ -104,8 +104,16 @@ def test_close_scores(student: Student) -> None:
 @tags("rollout", "path", "return")
 def test_generated_rollouts(student: Student) -> None:
     """On generated MDPs, short and long rollouts give the return of their path."""
-    for depth, gamma, ending in [(4, 0.0, 0.2), (6, 1.0, 0.2), (50, 0.99, 0.0), (20, 0.5, 0.0)]:
-        world = simulator_of(generated(student.random, (5, 3), 2, ending), student.random, budget=0)
+    runs = [
+        (3, 4, 0.0, 0.2),
+        (3, 6, 1.0, 0.2),
+        (3, 50, 0.99, 0.0),
+        (3, 20, 0.5, 0.0),
+        (1, 2, 1.0, 0.0),
+    ]
+    for n_actions, depth, gamma, ending in runs:
+        model = generated(student.random, (5, n_actions), 2, ending)
+        world = simulator_of(model, student.random, budget=0)
         results, calls = rollouts(student, world.shape, world.draw, 3, 2, depth=depth, gamma=gamma)
         for got, path in zip(results, split(student, calls, 2, depth, runs=3), strict=True):
             expect_return(student, got, uct.returns(path, gamma)[0], path)

@@ -9,14 +9,14 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.checks import Student, expect_frequencies, same, show
+from bellmark.checks import Student, as_number, expect_frequencies, same, show
 from rl_lab import Sample
 from rl_lab.remote_samples import InTurn
 
 from ..shared.inputs import fraction, mild_reward, reward, table
 from ..shared.lookahead import generated
 from ..shared.seeds import expect_seeded, seeded_runs
-from ..shared.simulator import Call, show_calls, simulator_of
+from ..shared.simulator import Call, HostedSimulator, show_calls, simulator_of
 from .cases import (
     HUGE_C,
     Draw,
@@ -102,6 +102,7 @@ def expect_same_actions(student: Student, name: str, first: list[int], again: li
 def test_untried_first(student: Student) -> None:
     """An untried action comes first, and choosing has no side effects."""
     nodes = [([3, 0], 1.0), ([0, 1, 9], 0.0), ([2, 0, 0, 1], 2.0), ([0, 0], 1.0)]
+    nodes += [([1, 0], 1.0), ([0, 1, 0], 0.0), ([0], 1.0)]
     # The tried actions are worth far more than the untried ones' 0, or far less.
     for (counts, c), worth in product(nodes, [100, -100]):
         tries = np.array(student.random.sample(counts, len(counts)), dtype=np.int64)
@@ -134,6 +135,7 @@ def test_highest_score(student: Student) -> None:
         values = table(student.random, (1, size))[0].tolist()
         expect_highest_score(student, values, [student.random.randint(1, 9) for _ in values], c)
     expect_highest_score(student, [0.0, 9.0], [2, 2], 1.0)  # a value of 0 is not an untried action
+    expect_highest_score(student, [1.0, 2.0], [1, 1], 1.0)
     expect_highest_score(student, [-9.0, -5.0, -7.0], [2, 2, 2], 1.0)
     for leader in [0, 1, 2] * 3:  # scores that are close, but not within 1e-9
         expect_highest_score(student, [50 + 1e-4 * (a == leader) for a in range(3)], [2] * 3, 1.0)
@@ -317,3 +319,59 @@ def test_every_reward_reaches_the_root(
     paid = [sum(c.r for path in paths if path[0].a == a for c in path) for a in range(n_actions)]
     values = [total / max(count, 1) for total, count in zip(paid, counts, strict=True)]
     expect_root(student, (run.values, run.counts), (values, counts), run.calls)
+
+
+@number(19)
+@weight(0)
+@tags("ucb_action", "idea")
+def test_value_and_bonus_count(student: Student) -> None:
+    """Of actions that are otherwise alike, the better or the less tried is chosen."""
+    for a in student.random.sample(range(3), 3):
+        value = mild_reward(student.random)
+        expect_highest_score(student, [value + 5 * (b == a) for b in range(3)], [4] * 3, 1.0)
+        expect_highest_score(student, [value] * 3, [3 if b == a else 300 for b in range(3)], 5.0)
+
+
+@number(20)
+@weight(0)
+@tags("rollout", "idea")
+def test_rollout_counts_rewards(student: Student) -> None:
+    """A rollout that is paid more has a higher return."""
+    rewards = student.random.sample(range(10, 100, 10), 4)
+    returns = []
+    for r in rewards:
+        draw = InTurn([(1, r, False), (2, r, False), (3, r, False), (4, 0, True)])
+        simulator = HostedSimulator((5, 4), draw, budget=1000)
+        got = student.call("rollout", simulator, 0, depth=3, gamma=1.0, rng=student.rng())
+        returns.append(as_number(got, "The result of rollout"))
+    if len(set(returns)) < len(returns) or not same(np.argsort(returns), np.argsort(rewards)):
+        raise student.failure(
+            "Your returns are not in the order of the rewards.",
+            Rewards=f"{show(rewards)}: one for each rollout, paid at each of its steps",
+            Yours=show(returns),
+        )
+
+
+@number(21)
+@weight(0)
+@tags("mcts", "idea")
+def test_search_favours_the_best(student: Student) -> None:
+    """The action that leads to the most reward gets the most simulations."""
+    for best in student.random.sample(range(4), 3):
+        # The first action decides what every step pays. State 1 + 2 * t + won follows step t.
+        def draw(s: int, a: int, best: int = best) -> Sample:
+            won = (s - 1) % 2 if s else int(a == best)
+            return min(s + 2, 19 + won) if s else 1 + won, 1.0 + 9 * won, s >= 19
+
+        run = search(student, (21, 4), draw, simulations=16, depth=5, gamma=1.0, c=1.0)
+        if not isinstance(run.counts, list) or len(run.counts) <= best:
+            raise student.failure(
+                "There should be a count for each action.", Yours=show(run.counts)
+            )
+        counts = [as_number(count, "A count") for count in run.counts]
+        if sorted(counts)[-2:-1] >= [counts[best]]:
+            raise student.failure(
+                f"Every step pays 10 if the first action is {best}, and 1 if not.",
+                Expected=f"the highest count for action {best}",
+                Yours=f"counts {show(run.counts)}",
+            )

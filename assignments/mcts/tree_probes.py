@@ -1,20 +1,26 @@
 """Experiments on the shape of the tree that mcts builds, as its choices show it.
 
-With c = 0, a node in the tree soon keeps to the action that pays most, while a rollout goes on
-choosing at random.
+With a huge c, a node takes its actions in turn. With c = 0, it soon keeps to the one that pays
+most. A rollout does neither.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import cycle, pairwise
 
 from gradescope_utils.autograder_utils.decorators import tags
 
 from bellmark.checks import Student
+from rl_lab import Sample
 
+from ..shared.simulator import HostedSimulator
+from .cases import HUGE_C
 from .tree_search import ScriptedSearch, has_own_seed, has_whole_paths
 
 PAYS = [-1e6, 3e6, -2e6]  # for three actions, of which only BEST gains
 BEST = 1
 EARLIER_RULES = ("untried", "scores", "actions", "return")  # of ucb_action and rollout
+END = 9  # off every route
+VISITS = 14  # enough to tell taking turns from chance
 
 
 def learns(student: Student, step: int, depth: int, **given: float) -> bool:
@@ -23,23 +29,44 @@ def learns(student: Student, step: int, depth: int, **given: float) -> bool:
     return search.run(student, 11 + 11 * step, depth, **given).settles_on(step) == BEST
 
 
-def choices_by_route(student: Student, *routes: Sequence[int]) -> list[int | None]:
-    """The last state of one route pays most for action 0, and that of the other for action 1.
+def choices_at_the_ends(student: Student, *routes: Sequence[int], depth: int = 4) -> list[int]:
+    """The last actions taken at the ends of these routes from the root, which are open in turn.
 
-    If those two are one node, both routes settle on the same action.
+    Of two actions, the first follows the route and the second terminates.
     """
-    pays = [(2e6, 1e6), (3e6, 50e6)]
+    taken: list[int] = []
+    ahead: list[int] = []
 
-    def pay(k: int, t: int, a: int) -> float:
-        return pays[k % 2][a] * (t == len(routes[k % 2]))
+    def draw(s: int, a: int) -> Sample:
+        if s == END:
+            return END, 0.0, True
+        if s == 0:
+            ahead[:] = routes[len(taken) % len(routes)]
+        if ahead:
+            return (END, 0.0, True) if a else (ahead.pop(0), 0.0, False)
+        taken.append(a)
+        return END, 0.001 * a, False  # so that a node's two actions do not tie
 
-    search = ScriptedSearch([[*route, 8 + i] for i, route in enumerate(routes)], pay, actions=2)
-    search.run(student, 36, depth=max(map(len, routes)) + 2)
-    return [search.settles_on(len(route), i) for i, route in enumerate(routes)]
+    wanted = VISITS * len(routes)
+    runs = (wanted + 6) * 2 ** max(map(len, routes))
+    simulator = HostedSimulator((END + 1, 2), draw, 20 * runs)
+    given = {"depth": depth, "gamma": 1.0, "c": HUGE_C, "rng": student.rng()}
+    student.call("mcts", simulator, 0, simulations=runs, **given)
+    return taken[-wanted:] if len(taken) >= wanted else []
 
 
-def share_a_node(student: Student, *routes: Sequence[int]) -> bool:
-    return choices_by_route(student, *routes) in ([0, 0], [1, 1])
+def take_turns(actions: list[int]) -> bool:
+    """Do they come in pairs of different actions, as one node's do?"""
+    differ = [one != two for one, two in pairwise(actions)]
+    return bool(differ) and (all(differ[::2]) or all(differ[1::2]))
+
+
+def nodes_at(student: Student, *routes: Sequence[int]) -> int | None:
+    """Whether the ends of two routes are one node or two."""
+    taken = choices_at_the_ends(student, *routes)
+    if take_turns(taken[::2]) and take_turns(taken[1::2]):
+        return 2
+    return 1 if take_turns(taken) else None
 
 
 def chosen_as_untried(student: Student) -> list[bool]:
@@ -47,38 +74,39 @@ def chosen_as_untried(student: Student) -> list[bool]:
 
     They would in a node. If the first is a rollout's, they agree half of the time.
     """
-    routes = [[1 + j, 25 + j, 49] for j in range(24) for _ in range(2)]
-    paths = ScriptedSearch(routes, actions=2).run(student, 48, depth=4).paths
-    pairs = list(zip(paths[::2], paths[1::2], strict=False))
-    return [
-        all(len(one) > t < len(two) and one[t].a != two[t].a for one, two in pairs) for t in (1, 2)
-    ]
+    routes = 24
+    seconds = cycle(1 + k // 2 for k in range(2 * routes))  # two visits to each
+
+    def draw(s: int, a: int) -> Sample:
+        return min(s + routes, 3 * routes) if s else next(seconds), 0.0, s > 2 * routes
+
+    simulator = HostedSimulator((3 * routes + 1, 2), draw, 40 * routes)
+    given = {"depth": 4, "gamma": 1.0, "c": 0.0, "rng": student.rng()}
+    student.call("mcts", simulator, 0, simulations=2 * routes, **given)
+    tried = {(call.s, call.a) for call in simulator.calls}
+    # Code with one simulation too few never makes the last visit.
+    return [all({(s + k, 0), (s + k, 1)} <= tried for s in range(1, routes)) for k in (0, routes)]
 
 
 @tags("mcts", "growth", "nodes", "choices", *EARLIER_RULES)
 def growth(student: Student) -> Iterator[str]:
-    if not has_whole_paths(student) or not learns(student, 0, depth=2):
+    if not has_whole_paths(student) or not take_turns(choices_at_the_ends(student, [])):
         return
-    if not learns(student, 1, depth=3):
+    if not take_turns(choices_at_the_ends(student, [1])):
         yield "tree-never-grows"
         return
-    if len(ScriptedSearch().run(student, 3, depth=2).paths[-1]) == 2 and not learns(student, 1, 2):
+    last_step = choices_at_the_ends(student, [1], depth=2)
+    if last_step and not take_turns(last_step):
         yield "no-node-for-the-last-step"
-    if share_a_node(student, [1], [2]):
+    if nodes_at(student, [1], [2]) == 1:
         yield "node-ignores-state"
         return
     second, third = (False, False) if has_own_seed(student) else chosen_as_untried(student)
-    if second and third:
-        yield "adds-the-whole-path"
-    elif second:
-        yield "new-node-counted"
-    if share_a_node(student, [1], [2, 1]):
+    if second:
+        yield "adds-the-whole-path" if third else "new-node-counted"
+    if nodes_at(student, [1], [2, 1]) == 1:
         yield "node-ignores-steps-left"
-    else:
-        looping, plain = (sum(ScriptedSearch([[s, 9]]).run(student, 4, 3).counts) for s in (0, 1))
-        if looping > plain:
-            yield "root-state-is-always-the-root"
-    if choices_by_route(student, [1, 3], [2, 3]) == [0, 1]:
+    if nodes_at(student, [1, 3], [2, 3]) == 2:
         yield "paths-never-share-a-node"
 
 
@@ -93,11 +121,11 @@ def returns_below_the_root(student: Student) -> Iterator[str]:
 
     # Each action of the root may have a node of its own below it, so let three of them settle.
     if ScriptedSearch(pay=pay, actions=3).run(student, 26, depth=3).settles_on(1) != BEST:
-        yield "earlier-rewards-counted"
+        yield "return-from-the-root"
     # Discounted by 1e-9, the rewards would be no match for the bonus.
     low_gamma = {"gamma": 1e-9, "c": 10.0}
     if learns(student, 0, 2, **low_gamma) and not learns(student, 1, 3, **low_gamma):
-        yield "discounted-from-the-root"
+        yield "return-from-the-root"
 
 
 PROBES = [growth, returns_below_the_root]

@@ -1,6 +1,6 @@
 """For probes: running mcts in a world that follows a script, whatever the actions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,14 +13,13 @@ from ..shared.answers import listed
 from ..shared.simulator import Call, HostedSimulator
 
 Pay = Callable[[int, int, int], float]  # given the simulation's index, the step's, and the action
-CHAIN = [range(1, 30)]
+LAST_STATE = 15  # it terminates, so that a simulation which ignores its depth ends too
 
 
 @dataclass
 class ScriptedSearch:
-    """Simulation k goes from the root, state 0, through the states of route k, in rotation."""
+    """Whatever the action, state t leads to t + 1. A call at state 0 starts a new path."""
 
-    routes: Sequence[Sequence[int]] = field(default_factory=lambda: CHAIN)
     pay: Pay = lambda k, t, a: 0.0
     actions: int = 1
     terminates: Callable[[int, int], bool] = lambda k, t: False
@@ -28,8 +27,8 @@ class ScriptedSearch:
     result: Any = None
 
     def run(self, student: Student, simulations: int, depth: int, **given: Any) -> "ScriptedSearch":
-        states = 1 + max(map(max, self.routes))
-        simulator = HostedSimulator((states, self.actions), self._draw, 20 * (simulations + 2))
+        shape = LAST_STATE + 1, self.actions
+        simulator = HostedSimulator(shape, self._draw, 200 * (simulations + 2))
         given = {"gamma": 1.0, "c": 0.0, "rng": student.rng()} | given
         self.result = student.call(
             "mcts", simulator, 0, simulations=simulations, depth=depth, **given
@@ -44,26 +43,26 @@ class ScriptedSearch:
     def counts(self) -> Any:
         return listed(self.result[1])
 
-    def settles_on(self, t: int, route: int = 0) -> int | None:
-        """The action of step t, if it is the same in the last seven simulations of a route."""
-        taken = [path[t].a for path in self.paths[route :: len(self.routes)][-7:] if len(path) > t]
+    def settles_on(self, t: int) -> int | None:
+        """The action of step t, if it is the same in the last seven simulations."""
+        taken = [path[t].a for path in self.paths[-7:] if len(path) > t]
         return taken[0] if len(taken) == 7 and len(set(taken)) == 1 else None
 
     def _draw(self, s: int, a: int) -> Sample:
-        if not self.paths or (s == 0 and self.paths[-1][-1].s_next != 0):
+        if not self.paths or s == 0:
             self.paths.append([])
-        k, t = len(self.paths) - 1, len(self.paths[-1])
-        route = self.routes[k % len(self.routes)]
-        sample = route[min(t, len(route) - 1)], self.pay(k, t, a), self.terminates(k, t)
+        k = len(self.paths) - 1
+        sample = min(s + 1, LAST_STATE), self.pay(k, s, a), self.terminates(k, s) or s == LAST_STATE
         self.paths[-1].append(Call(s, a, *sample))
         return sample
 
 
 def has_whole_paths(student: Student) -> bool:
     """A control: does every simulation go on from the root, state by state?"""
-    paths = ScriptedSearch(actions=2).run(student, 5, depth=4).paths
+    simulations = 5
+    paths = ScriptedSearch(actions=3).run(student, simulations, depth=4).paths
     whole = all(call.s == t for path in paths for t, call in enumerate(path))
-    return whole and 4 <= len(paths) <= 6 and len(paths[-1]) > 2
+    return whole and abs(len(paths) - simulations) <= 1 and len(paths[-1]) > 1
 
 
 def has_own_seed(student: Student) -> bool:

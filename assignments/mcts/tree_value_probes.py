@@ -11,30 +11,21 @@ from ..shared.discounts import (
     BIG,
     HIGH_GAMMA,
     LOW_GAMMA,
+    UNEVEN_GAMMA,
     all_near,
     discount_faults,
     near,
     rounding_faults,
-    worded,
 )
 from .tree_search import ScriptedSearch, has_whole_paths
 
-HINTS = [
-    "tree-reward-left-out",
-    "tree-wrong-sign",
-    "tree-no-discount",
-    "tree-first-reward-discounted",
-    "tree-discounted-backwards",
-    "tree-wrong-discount",
-    "tree-integer-values",
-    "tree-rounded",
-]
+DEPTH = 5
 
 
-def weight(student: Student, k: int, t: int, simulations: int, gamma: float = 1.0) -> float:
-    """What the root's value gets of a reward at step t of simulation k, at depth 5."""
-    search = ScriptedSearch(pay=lambda i, j, a: BIG * ((i, j) == (k, t)))
-    return float(search.run(student, simulations, depth=5, gamma=gamma).values[0] / BIG)
+def weight(student: Student, k: int | None, t: int, simulations: int, gamma: float = 1.0) -> float:
+    """What the root's value gets of a reward at step t of simulation k, or of every one."""
+    search = ScriptedSearch(pay=lambda i, j, a: BIG * (j == t and k in (i, None)))
+    return float(search.run(student, simulations, DEPTH, gamma=gamma).values[0] / BIG)
 
 
 def simulations_run(student: Student, asked: int) -> int:
@@ -50,7 +41,22 @@ def terminal_reward(student: Student) -> Iterator[str]:
         return float(search.run(student, 4, depth=3).values[0] / BIG)
 
     if near(value(True), 0) and not near(value(False), 0):
-        yield "terminal-reward-dropped"
+        yield "terminal-reward-lost"
+
+
+@tags("mcts", "values", "choices", "return")
+def every_simulation(student: Student) -> Iterator[str]:
+    """All simulations pay alike, so this suits even code that keeps its samples."""
+    many = 6 * DEPTH  # nearly all of them stay in the tree
+    first, second, last = (weight(student, None, t, many) for t in (0, 1, DEPTH - 2))
+    if all_near([first, second, last], 0):
+        unpaid = ScriptedSearch().run(student, many, DEPTH)
+        if unpaid.values == [0]:  # or else these may be the counts
+            yield "values-not-updated" if unpaid.counts[0] else "root-not-updated"
+    elif near(first, 0):
+        yield "tree-reward-left-out"
+    elif weight(student, None, 1, many, LOW_GAMMA) > HIGH_GAMMA * second > 0:
+        yield "no-discount"
 
 
 def depends_on_other_actions(student: Student) -> bool:
@@ -66,21 +72,14 @@ def means(student: Student) -> Iterator[str]:
     """Only the root's step pays, so nothing below it matters."""
     if not has_whole_paths(student):
         return
-    runs = simulations_run(student, 5)
-    weights = [weight(student, k, 0, simulations=5) for k in range(runs - 3, runs)]
-    every = ScriptedSearch(pay=lambda k, t, a: BIG * (t == 0)).run(student, 5, depth=5)
-    [count], [value] = every.counts, every.values
-    if not runs - 1 <= count <= 2 * runs or count % 1:
+    asked = 5
+    every = ScriptedSearch(pay=lambda k, t, a: BIG * (t == 0)).run(student, asked, DEPTH)
+    [count], [value], runs = every.counts, every.values, len(every.paths)
+    weights = [weight(student, k, 0, asked) for k in range(runs - 3, runs)]
+    if not runs - 1 <= count <= 2 * runs or count % 1 or all_near(weights, 0):
         return
-    if all_near(weights, 0):
-        if near(weight(student, runs - 1, 1, simulations=5), 0):
-            yield "values-not-updated"
-    elif all_near(weights, 1) and near(value / BIG, 1):
-        yield "best-return-only"
-    elif all_near(weights, 1):
+    if all_near(weights, 1) and not near(value / BIG, 1):
         yield "sum-not-mean"
-    elif all_near(weights[:2], 0):
-        yield "last-return-only"
     elif not any(all_near([abs(w) for w in weights], 1 / n) for n in (count, runs)) or (
         count == runs and depends_on_other_actions(student)
     ):
@@ -89,29 +88,30 @@ def means(student: Student) -> Iterator[str]:
 
 @tags("mcts", "values", "choices", "return")
 def returns(student: Student) -> Iterator[str]:
-    """By the seventh simulation, the first three steps are all in the tree."""
+    """By the last of these simulations, the first three steps are all in the tree."""
     if not has_whole_paths(student):
         return
-    last = simulations_run(student, 7) - 1
-    low, high = (
-        [weight(student, last, t, 7, gamma) for t in range(3)] for gamma in (LOW_GAMMA, HIGH_GAMMA)
+    asked = DEPTH + 2
+    last = simulations_run(student, asked) - 1
+    low, high, plain = (
+        [weight(student, last, t, asked, gamma) for t in range(3)]
+        for gamma in (LOW_GAMMA, HIGH_GAMMA, 1.0)
     )
-    if all_near(high, 0):
+    if near(high[0], 0):
         return
-    faults = list(discount_faults(low, high))
-    yield from worded(faults, HINTS, "tree-")
     # A return counts alike whichever step paid it. A node's value would be diluted on the way up.
-    first, second = (weight(student, last, t, 7) for t in (0, 1))
-    if not near(first, 0) and 1e-3 < abs(second / first) < 0.51:
+    if not near(plain[1], 0) and abs(plain[1]) <= abs(plain[0]) / 2:
         yield "backs-up-a-value"
-    elif not set(faults) - {"scaled"}:
+    faults = [fault for fault in discount_faults(low, high) if fault != "scaled"]  # by the mean
+    yield from ("tree-reward-left-out" if f == "reward-left-out" else f for f in faults)
+    if not faults and near(plain[0], plain[1]):
         yield from joined_to_the_rollout(student)
 
 
 def joined_to_the_rollout(student: Student) -> Iterator[str]:
     """The second simulation's third and fourth steps are a rollout's."""
-    paths = ScriptedSearch().run(student, 2, depth=5).paths
-    if len(paths) != 2 or len(paths[1]) < 4:
+    paths = ScriptedSearch().run(student, 2, DEPTH).paths
+    if len(paths) != 2 or len(paths[1]) < DEPTH - 1:
         return
     first, third, fourth = (weight(student, 1, t, 2, LOW_GAMMA) for t in (0, 2, 3))
     if not math.isfinite(first + third + fourth):
@@ -126,11 +126,11 @@ def joined_to_the_rollout(student: Student) -> Iterator[str]:
 def rounding(student: Student) -> Iterator[str]:
     def result(unit: float) -> float:
         search = ScriptedSearch(pay=lambda k, t, a: unit * (2 + k * k + t))
-        return float(search.run(student, 5, depth=3, gamma=0.371234567).values[0])
+        return float(search.run(student, 5, depth=3, gamma=UNEVEN_GAMMA).values[0])
 
-    if 0 < abs(result(0.0)) < math.inf:
+    if 0 < abs(result(0.0)) < math.inf and ScriptedSearch().run(student, 2, DEPTH).counts[0]:
         yield "not-from-zero"
-    yield from worded(rounding_faults(result), HINTS, "tree-")
+    yield from rounding_faults(result)
 
 
-PROBES = [terminal_reward, means, returns, rounding]
+PROBES = [terminal_reward, every_simulation, means, returns, rounding]

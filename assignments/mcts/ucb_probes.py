@@ -10,21 +10,6 @@ from gradescope_utils.autograder_utils.decorators import tags
 
 from bellmark.checks import Call, Failure, Student
 
-from ..shared.discounts import worded
-
-HINTS = [
-    "own-count-under-the-log",
-    "total-plus-one",
-    "wrong-total",
-    "count-plus-one",
-    "no-logarithm",
-    "wrong-root",
-    "log-of-the-fraction",
-    "two-under-the-root",
-    "log-base",
-    "bonus-factor",
-]
-
 Node = tuple[Sequence[float], Sequence[int], float]  # values, counts and c
 COUNTS = [(1, 3), (2, 9), (10, 90)]  # at which the bonus is measured
 
@@ -68,12 +53,12 @@ def close(x: float, y: float) -> bool:
     return math.isclose(x, y, rel_tol=0.004, abs_tol=0.0004)
 
 
-def bonus_faults(leads: list[float]) -> list[str] | None:
+def bonus_faults(leads: list[float]) -> set[str]:
     """The fewest slips in the formula that would give these leads at COUNTS."""
     totals: list[tuple[str, Any]] = [
         ("", lambda n, both: sum(both)),
-        ("total-plus-one", lambda n, both: sum(both) + 1),
-        ("own-count-under-the-log", lambda n, both: n),
+        ("adds-one-to-a-count", lambda n, both: sum(both) + 1),
+        ("wrong-total", lambda n, both: n),
         ("wrong-total", lambda n, both: max(both)),
         ("wrong-total", lambda n, both: len(both)),
     ]
@@ -84,12 +69,6 @@ def bonus_faults(leads: list[float]) -> list[str] | None:
         ("wrong-root", lambda total, n: math.log(total) / n),
         ("wrong-root", lambda total, n: math.log(total) ** 0.5 / n),
         ("wrong-root", lambda total, n: math.log(total) / n**0.5),
-        ("log-of-the-fraction", lambda total, n: max(0, math.log(total / n)) ** 0.5),
-    ]
-    bases = [("", 1), ("log-base", math.log10(math.e)), ("log-base", math.log2(math.e))]
-    factors = [
-        ([base, "two-under-the-root" * (two - 1)], (scale * two) ** 0.5)
-        for (base, scale), two in product(bases, (1, 2))
     ]
     fits = []
     for (total, total_of), (form, bonus), extra in product(totals, forms, (0, 1)):
@@ -97,20 +76,21 @@ def bonus_faults(leads: list[float]) -> list[str] | None:
         gaps = [first - second for first, second in bonuses]
         factor = leads[0] / gaps[0] if gaps[0] else 0
         if factor and all(close(x, factor * gap) for x, gap in zip(leads, gaps, strict=True)):
-            slips = next((s for s, k in factors if close(abs(factor), k)), ["bonus-factor"])
-            names = [total, form, "count-plus-one" * extra, *slips, "subtracted" * (factor < 0)]
-            fits.append([name for name in names if name])
-    return min(fits, key=len, default=None)
+            slips = {
+                "adds-one-to-a-count": extra,
+                "bonus-factor": not close(abs(factor), 1),
+                "bonus-favours-the-tried": factor < 0,
+            }
+            fits.append({total, form, *(id for id in slips if slips[id])} - {""})
+    unknown = "bonus-favours-the-tried" if max(leads) < 0 else "wrong-bonus"
+    return min(fits, key=len, default={unknown})
 
 
 @tags("ucb_action", "scores", "untried")
 def ucb_result(student: Student) -> Iterator[str]:
-    nodes = [([10.5, 30.5, 20.5], [2, 2, 2], 1.0), ([20.5, 30.5, 10.5], [2, 2, 2], 1.0)] * 4
-    chosen = picks(student, nodes)
-    if any(type(a) is not int for a in chosen):
+    nodes = [([10.5, 30.5, 20.5], [2, 2, 2], 1.0)]
+    if any(type(a) is not int for a in picks(student, nodes)):
         yield "not-an-action"
-    elif chosen == [0, 2] * 4:
-        yield "lowest-score"
     elif not takes_the_highest(student, lead=10):
         yield "not-the-highest"
 
@@ -119,7 +99,8 @@ def ucb_result(student: Student) -> Iterator[str]:
 def untried(student: Student) -> Iterator[str]:
     if picks(student, [([0, 9, 5], [2, 2, 2], 1.0), ([1, 9, 5], [2, 2, 2], 1.0)]) == [0, 1]:
         yield "zero-value-untried"
-    counts = [[3, 0, 1], [0, 2, 5], [4, 1, 0], [1, 0, 0]]
+        return
+    counts = [[3, 0, 1], [0, 2, 5], [4, 1, 0], [1, 0, 0], [0, 0, 0]]
     nodes = [
         ([worth * n for n in tries], tries, c)
         for tries, worth, c in product(counts, (1e15, -1e15), (0.0, 1.0))
@@ -130,7 +111,7 @@ def untried(student: Student) -> Iterator[str]:
         if failure.kind != "raised":
             raise
         picks(student, [([1, 2], [1, 3], 1.0)])  # the control, which must not raise
-        yield "untried-raises"
+        yield "untried-not-first"
         return
     if any(tries[a] for a, (_, tries, _) in zip(chosen, nodes, strict=True)):
         yield "untried-not-first"
@@ -141,12 +122,8 @@ def comparison(student: Student) -> Iterator[str]:
     if not takes_the_highest(student, lead=10):
         return
     if not takes_the_highest(student, lead=1e14, level=-1e15):
-        yield "best-score-starts-at-zero"
-    if not takes_the_highest(student, lead=0.1, level=50):
-        yield "integer-scores"
-    elif not (
-        takes_the_highest(student, 1e-6, level=50) and takes_the_highest(student, 2e-8, level=2)
-    ):
+        yield "best-starts-at-zero"
+    if not all(takes_the_highest(student, lead, level) for lead, level in [(1e-6, 50), (2e-8, 2)]):
         yield "near-ties"
     if divides_by_counts(student):
         yield "values-divided-by-counts"
@@ -159,23 +136,14 @@ def bonus(student: Student) -> Iterator[str]:
     cases = [*((9.0, n, 1.0) for n in COUNTS), (9.0, COUNTS[0], 4.0), (18.0, COUNTS[0], 1.0)]
     *leads, with_c_4, with_higher_values = tipping_leads(student, cases)
     if not close(with_higher_values, leads[0]):
-        yield "bonus-not-added"
-        return
-    if all(close(lead, 0) for lead in [*leads, with_c_4]):
-        yield "no-bonus"
-        return
-    if close(with_c_4, leads[0]):
-        yield "c-ignored"
-    elif close(with_c_4, 2 * leads[0]):
-        yield "c-under-the-root"
-    elif not close(with_c_4, 4 * leads[0]):
-        yield "c-misplaced"
-    faults = bonus_faults(leads)
-    if "subtracted" in (faults or []) or (faults is None and max(leads) < 0):
-        yield "bonus-favours-the-tried"
-    elif faults is None:
         yield "wrong-bonus"
-    yield from worded(faults or [], HINTS)
+    elif all(close(lead, 0) for lead in [*leads, with_c_4]):
+        yield "no-bonus"
+    elif close(with_c_4, 4 * leads[0]):
+        yield from sorted(bonus_faults(leads))
+    else:  # a constant in place of c is the same mistake
+        yield "c-ignored" if close(with_c_4, leads[0]) else "c-misplaced"
+        yield from sorted(bonus_faults(leads) - {"bonus-factor"})
 
 
 @tags("ucb_action", "untried", "seeds")
@@ -189,7 +157,7 @@ def ucb_side_effects(student: Student) -> Iterator[str]:
     if changed:
         yield "changes-the-node"
     if drew:
-        yield "ucb-global-randomness"
+        yield "global-random"
 
 
 PROBES = [ucb_result, untried, comparison, bonus, ucb_side_effects]

@@ -14,6 +14,8 @@ from ..shared.arena import Arena, Step
 from ..shared.inputs import mild_reward
 from ..shared.worlds import Episode, Move, finish, sampled, scripted
 
+LONG = 1010  # steps: more than the usual limits of 100 to 1,000
+
 
 class Stage(Arena):
     """An arena for code that returns a result, so a spare last reset cannot end the call.

@@ -1,7 +1,6 @@
 """Experiments that name mistakes in policy_evaluation.py. Those on its two estimates are here."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from gradescope_utils.autograder_utils.decorators import tags
 
@@ -11,17 +10,16 @@ from ..shared.discounts import (
     BIG,
     HIGH_GAMMA,
     LOW_GAMMA,
+    UNEVEN_GAMMA,
     all_near,
     discount_faults,
     near,
     only,
     rounding_faults,
-    worded,
 )
 from ..shared.worlds import Episode
 from . import playing_probes, returns_probes
-from .estimate_hints import HINTS
-from .playing_probes import LAST_STATE, play, through
+from .playing_probes import play, probe_of, through
 
 PROBES = [*returns_probes.PROBES, *playing_probes.PROBES]
 EARLIER_RULES = ("returns", "edges", "record")  # of returns_to_go and play_episode
@@ -50,16 +48,14 @@ def averaging(student: Student, name: str) -> Iterator[str]:
     if len(tape.actions) != len(paid):
         yield "one-episode" if len(tape.actions) == 1 else "episode-count"
         return
-    if len(play(student, name, *[through([0], [1.0])] * 20)[1].actions) < 20:
-        yield "stops-when-alike"
-    got = of(paid)
-    guesses = {"sum": sum(paid), "last": paid[-1], "first": paid[0], "best": max(paid)}
-    if near(got, 0):
+    if near(got := abs(of(paid)), 0):
         return
-    if not near(abs(got), sum(paid) / len(paid)):
-        yield next((how for how in guesses if near(got, guesses[how])), "not-the-mean")
-    elif not near(abs(of([0, 4])), 2):
-        yield "skips-zeros"
+    if near(got, sum(paid)):
+        yield "sum-not-mean"
+    elif any(near(got, r) for r in paid):
+        yield "one-return-only"
+    elif not near(got, sum(paid) / len(paid)) or not near(abs(of([0, 4])), 2):
+        yield "not-the-mean"
     elif not near(of([1, 3], LOW_GAMMA), of([3, 1], LOW_GAMMA)):
         yield "discount-runs-on"
 
@@ -71,7 +67,7 @@ def discounting(student: Student, name: str) -> Iterator[str]:
 
     def result(unit: float) -> float:
         episode = through([0, 1, 2], [2 * unit, 3 * unit, 5 * unit])
-        return estimate(student, name, episode, episode, gamma=0.371234567)
+        return estimate(student, name, episode, episode, gamma=UNEVEN_GAMMA)
 
     if "discount-runs-on" in averaging(student, name):
         return
@@ -79,24 +75,16 @@ def discounting(student: Student, name: str) -> Iterator[str]:
     if first and all_near([second, third], [2 * first, 3 * first]):
         yield "all-returns-added"
     else:
-        yield from discount_faults(weights(LOW_GAMMA), weights(HIGH_GAMMA))
+        faults = discount_faults(weights(LOW_GAMMA), weights(HIGH_GAMMA))
+        yield from (fault for fault in faults if fault != "scaled")  # as by a wrong mean
     yield from rounding_faults(result)
 
 
-def probe_of(name: str, prefix: str, experiment: Callable[[Student, str], Any], *rules: str) -> Any:
-    @tags(name, *rules)
-    def probe(student: Student) -> Iterator[str]:
-        yield from worded(experiment(student, name), HINTS, prefix)
-
-    return probe
-
-
-PROBES += [
-    probe_of("evaluate_policy", "score-", averaging, "means", "episodes", *EARLIER_RULES),
-    probe_of("evaluate_policy", "score-", discounting, "means", *EARLIER_RULES),
-    probe_of("first_visit_values", "value-", averaging, "means", "episodes", *EARLIER_RULES),
-    probe_of("first_visit_values", "value-", discounting, "means", *EARLIER_RULES),
-]
+for name in "evaluate_policy", "first_visit_values":
+    PROBES += [
+        probe_of(name, averaging, "means", "episodes", "visits", *EARLIER_RULES),
+        probe_of(name, discounting, "means", "episodes", "visits", *EARLIER_RULES),
+    ]
 
 
 @tags("evaluate_policy", "means", *EARLIER_RULES)
@@ -115,12 +103,8 @@ def keys(student: Student) -> Iterator[str]:
         return
     if not isinstance(got, dict):
         yield "not-a-dict"
-    elif got.keys() & {3, 4}:
+    elif got.keys() - {0, 1, 2}:
         yield "unvisited-states"
-    elif LAST_STATE in got:
-        yield "final-state-valued"
-    elif got.keys() != {0, 1, 2}:
-        yield "states-missing"
 
 
 @tags("first_visit_values", "visits", *EARLIER_RULES)
@@ -134,10 +118,8 @@ def visits(student: Student) -> Iterator[str]:
         return
     if near(early, 0):
         yield "last-visit"
-    elif not near(early, late):
+    elif not all_near([early, late], once[0]):
         yield "every-visit"
-    elif not near(early, once[0]):
-        yield "repeat-visits-counted"
 
 
 @tags("first_visit_values", "means", *EARLIER_RULES)
@@ -150,9 +132,9 @@ def later_states(student: Student) -> Iterator[str]:
         yield "divides-by-all-episodes"
     first, second = ([through([0, 1, 2], only(t, 3))] * 2 for t in (0, 1))
     if not near(value(1, *first), 0):
-        yield "value-of-earlier-rewards"
+        yield "earlier-rewards-counted"
     elif whole and near(value(1, *second, gamma=0.5), value(0, *first, gamma=0.5) / 2):
-        yield "value-discounted-from-the-start"
+        yield "discounted-from-the-start"
     # The same episode, with its states numbered otherwise.
     paid = [BIG, 2 * BIG, 4 * BIG]
     in_order = [value(s, *[through([0, 1, 2], paid)] * 2) for s in (0, 1)]

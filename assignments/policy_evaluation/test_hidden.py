@@ -63,7 +63,7 @@ def test_returns_of_a_long_episode(student: Student) -> None:
 @tags("play_episode", "record", "episodes")
 def test_any_episode(student: Student) -> None:
     """Episodes are recorded whole, on generated MDPs and however long."""
-    for shape in [(2, 1), (3, 3), (5, 4), (40, 7)]:
+    for shape in [(1, 1), (2, 1), (3, 3), (5, 4), (40, 7)]:
         expect_episode(student, generated(student, shape, 1))
     states = student.random.choices(range(6), k=2050)
     expect_episode(student, staged([episode(states, [s - 2.5 for s in states])]))

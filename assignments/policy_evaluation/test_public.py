@@ -8,12 +8,14 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bellmark.checks import Student
+from bellmark.checks import Student, as_number, same, show
 from rl_lab import timed_marshmallows
 
+from ..shared.answers import listed
 from ..shared.inputs import fraction, mild_reward, reward
 from ..shared.worlds import Episode, sampled, scripted
-from .cases import Stage, endings, episode, expect_result, follow, record, staged
+from .cases import LONG, Stage, endings, episode, expect_result, follow, record, staged
+from .tape import Tape
 
 HEADLINES = {
     "evaluate_policy": "evaluate_policy should return the mean of the episodes' returns.",
@@ -109,8 +111,7 @@ def test_ways_to_end(student: Student) -> None:
     """One plain reset starts an episode, and only the two flags end it."""
     for one in endings(student):
         expect_episode(student, staged([one], strict=True))
-    # Nothing else ends it: this one is longer than the usual limits of 100 to 1,000 steps.
-    expect_episode(student, staged([episode([0] * 1010, [1.0] * 1010)]))
+    expect_episode(student, staged([episode([0] * LONG, [1.0] * LONG)]))  # nothing else ends it
 
 
 @number(6)
@@ -160,3 +161,63 @@ def test_first_visits(student: Student) -> None:
     """Only the first visit to a state in each episode counts."""
     for visits in ([[0, 1, 0]], [[0, 0, 1, 0], [0, 2, 1, 1, 2]]):
         expect_estimate(student, "first_visit_values", staged(paths(student, *visits)), 1.0)
+
+
+def expect_order(student: Student, name: str) -> None:
+    """It demands only the order of the results, so that ordinary mistakes pass."""
+    rewards, results = student.random.sample(range(10, 100, 10), 4), []
+    for r in rewards:
+        tape = Tape([episode([0, 1, 2], [r, r, r], end=5)])
+        got = listed(student.call(name, tape, np.zeros(6, np.int64), episodes=3, gamma=1.0))
+        if got and isinstance(got, (list, dict)):
+            got = got.get(0) if isinstance(got, dict) else got[0]
+        results.append(as_number(got, "The estimate for the first state"))
+    if len(set(results)) < len(results) or not same(np.argsort(results), np.argsort(rewards)):
+        raise student.failure(
+            "Your estimates for the first state are not in the order of the rewards.",
+            Rewards=f"{show(rewards)}: one for each call, paid at every step",
+            Yours=show(results),
+        )
+
+
+@number(17)
+@weight(0)
+@tags("returns_to_go", "idea")
+def test_returns_add_up(student: Student) -> None:
+    """With gamma 1, the gaps between returns are in proportion to the rewards."""
+    rewards = [float(r) for r in student.random.sample(range(1, 30), 5)]
+    got = listed(student.call("returns_to_go", rewards, 1.0))
+    returns = [as_number(g, "A return") for g in got] if isinstance(got, list) else []
+    gaps = np.diff(sorted(returns, reverse=True)[:4])  # their order is left to other checks
+    if len(gaps) < 3 or not gaps[0] or not same(gaps / gaps[0] * rewards[0], rewards[:3], 1e-4):
+        raise student.failure("Each return should be its reward plus the next.", Yours=show(got))
+
+
+@number(18)
+@weight(0)
+@tags("play_episode", "idea")
+def test_episode_is_played(student: Student) -> None:
+    """The policy chooses the first action, and the rewards are kept."""
+    rewards = [r / 4 for r in student.random.sample(range(25, 99), 3)]
+    policy, tape = student.random.sample(range(6), 6), Tape([episode([3, 1, 2], rewards)])
+    got = student.call("play_episode", tape, np.array(policy))
+    student.expect(tape.actions[:1] and tape.actions[0][0], policy[3], "The first action is wrong.")
+    halves = [listed(half) for half in got] if isinstance(got, list) else []
+    if not any(isinstance(half, list) and same(half[:2], rewards[:2]) for half in halves):
+        raise student.failure(f"The rewards were {show(rewards)}.", Yours=show(got))
+
+
+@number(19)
+@weight(0)
+@tags("evaluate_policy", "idea")
+def test_score_follows_the_rewards(student: Student) -> None:
+    """A policy that is paid more has a higher score."""
+    expect_order(student, "evaluate_policy")
+
+
+@number(20)
+@weight(0)
+@tags("first_visit_values", "idea")
+def test_value_follows_the_rewards(student: Student) -> None:
+    """A state after which more is paid has a higher value."""
+    expect_order(student, "first_visit_values")

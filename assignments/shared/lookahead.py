@@ -1,11 +1,15 @@
 """Models to search, for the planners that look a fixed number of steps ahead."""
 
 from collections import Counter
+from collections.abc import Callable
 from random import Random
+from typing import Any
 
+from bellmark.checks import Student, as_number, show
 from rl_lab import Model, Outcome
 from rl_lab.generated import random_outcomes
 
+from .answers import listed
 from .inputs import mild_reward
 
 # One action, and a state that is met with two steps left and again with one. Also a self-loop.
@@ -85,3 +89,25 @@ def nodes(model: Model, s: int, depth: int) -> Counter[int]:
         below = (outcome for x in level for outcomes in model[x].values() for outcome in outcomes)
         level = [s_next for _, s_next, _, terminated in below if not terminated]
     return total
+
+
+def expect_rewards_to_count(student: Student, search: Callable[[Model], Any]) -> None:
+    """It demands only the direction of a change, so that ordinary mistakes pass."""
+
+    def value(now: float, later: float) -> float:
+        steps = [(1.0, 1, now, False), (1.0, 2, later, False), (1.0, 2, 0.0, True)]
+        got = listed(search({s: {a: [step] for a in range(4)} for s, step in enumerate(steps)}))
+        values = got if isinstance(got, list) and got else [got]
+        return max(as_number(value, "An action's value") for value in values)
+
+    usual = 100 * mild_reward(student.random), 100 * mild_reward(student.random)
+    before = value(*usual)
+    for t, factor in enumerate(student.random.sample([0.5, 2.0], 2)):
+        paid = [r * factor if i == t else r for i, r in enumerate(usual)]
+        if not ((after := value(*paid)) - before) * (factor - 1) > 0:
+            raise student.failure(
+                f"Your highest value does not follow the reward of step {t + 1}.",
+                Rewards=f"{show(paid)} for any two actions, where they were {show(list(usual))}",
+                Expected=f"{'more' if factor > 1 else 'less'} than your {show(before)} for those",
+                Yours=show(after),
+            )

@@ -1,12 +1,12 @@
 """Experiments on a search of fixed depth, which suit expectimax and sparse sampling alike.
 
-Each changes one thing between two searches, and yields the names of what that shows. Most models
+Each changes one thing between two searches, and yields the mistakes that this shows. Most models
 have one action and end in a state that pays nothing, so that other mistakes make no difference.
 """
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any
@@ -21,15 +21,16 @@ from .discounts import (
     BIG,
     HIGH_GAMMA,
     LOW_GAMMA,
+    UNEVEN_GAMMA,
     all_near,
     discount_faults,
     near,
     only,
     rounding_faults,
-    worded,
 )
 
 END = 9  # the state that pays nothing and terminates
+UNREACHED = 8  # in a short chain, only code that reads the whole model gets here
 
 
 @dataclass
@@ -38,9 +39,10 @@ class Searcher:
 
     student: Student
     chances = (1 / 3, 1 / 3, 1 / 3)  # of three outcomes
+    wrong_weights = "wrong-weights"  # the id for outcomes that are not added up rightly
 
     def run(self, model: Model, depth: int, gamma: float, times: int = 1) -> tuple[Any, Any]:
-        """The results of `times` searches from state 0, and a Counter of the states read."""
+        """The results of `times` searches from state 0, and a Counter of the pairs read."""
         raise NotImplementedError
 
     def sees_each_outcome_once(self) -> bool:
@@ -54,7 +56,7 @@ class Searcher:
         return self.values(model, depth, gamma)[0] / BIG
 
     def reads(self, model: Model, depth: int = 3) -> Counter[int]:
-        return Counter(self.run(model, depth, 1.0)[1])
+        return Counter(s for s, _ in self.run(model, depth, 1.0)[1].elements())
 
     def fork(self, now: Sequence[float], then: Sequence[float] = (0, 0, 0), ends: int = -1) -> Any:
         """Three outcomes, their rewards `now` and one step later, and which one terminates."""
@@ -82,9 +84,13 @@ def choice(rewards: Sequence[float], s: int) -> dict[int, Any]:
     return model | {s: {a: step(s + 1, r) for a, r in enumerate(rewards)}}
 
 
+def has_fixed_actions(search: Searcher) -> bool:
+    """Does it read the same few actions, however many there are? Then most models break it."""
+    some, more = ({a for _, a in search.run(world({}, n), 1, 1.0)[1]} for n in (7, 8))
+    return some == more and len(some) > 1
+
+
 def form(search: Searcher) -> Iterator[str]:
-    if search.reads(world({0: step(1, 5)}))[5] and not search.reads(world({0: step(1, 6)}))[5]:
-        yield "fields-mixed-up"
     got = listed(search.run(choice([BIG, 3 * BIG, 2 * BIG], 0), 2, 1.0)[0][0])
     if not isinstance(got, list) or len(got) != 3 or any(isinstance(x, list) for x in got):
         yield "not-action-values"
@@ -102,14 +108,10 @@ def starts_from_zero(search: Searcher) -> bool:
 def action_faults(search: Searcher) -> Iterator[str]:
     """Each action's value should have its own reward, and no other action's."""
     model = choice([0.0, BIG, 0.0], 0)
-    reads = search.reads(model, depth=1)
-    if reads[2] and not reads[8]:  # it takes the actions for states
-        return
-    got = [value / BIG for value in search.values(model)]
-    if len(got) == 3 and not all_near(got[::2], 0) and search.reads(model)[1]:
-        yield "actions-mixed"
-    elif 0 < sum(near(value / BIG, 0) for value in search.values(choice([BIG] * 3, 0))) < 3:
+    if 0 < sum(near(value / BIG, 0) for value in search.values(choice([BIG] * 3, 0))) < 3:
         yield "actions-left-out"
+    elif len(got := search.values(model)) == 3 and search.reads(model)[1]:
+        yield from ["actions-mixed"] * (not all_near([got[0] / BIG, got[2] / BIG], 0))
 
 
 def horizon(search: Searcher) -> Iterator[str]:
@@ -118,12 +120,17 @@ def horizon(search: Searcher) -> Iterator[str]:
         return math.isfinite(weight) and not near(weight, 0)
 
     if counts(4, depth=3):
-        yield "depth-ignored" if counts(7, depth=3) else "one-step-too-deep"
+        # A search doubles its reads with each step here, and a rollout does not.
+        reads = search.reads(chain([0.0] * 4, actions=2), depth=1)
+        if 0 < reads[3] <= reads[2] and not reads[UNREACHED]:
+            yield "rollouts-at-the-leaves"
+        else:
+            yield "depth-ignored" if counts(7, depth=3) else "one-step-too-deep"
         return
     if any(not counts(n, depth=n) and counts(n, depth=6) for n in (3, 1)):
         yield "one-step-too-shallow"
     reads = search.reads(chain([0.0] * 6), depth=3)
-    if reads[3] and not reads[8]:  # state 8 is read only by code that reads them all
+    if reads[3] and not reads[UNREACHED]:
         yield "reads-past-the-depth"
     usual = search.values(chain([1.0], actions=2), depth=2)
     try:
@@ -143,9 +150,10 @@ def future(search: Searcher) -> Iterator[str]:
     high = weights(HIGH_GAMMA)
     if not near(high[1], 0):
         for fault in discount_faults(weights(LOW_GAMMA), high):
-            # A wrong number of samples explains a wrong factor.
-            if fault not in ("scaled", "unequal-factors") or search.sees_each_outcome_once():
+            if fault != "scaled":
                 yield fault
+            elif search.sees_each_outcome_once():  # or else that explains a wrong factor
+                yield search.wrong_weights
     elif not near(high[0], search.weight(chain([BIG]), 2, HIGH_GAMMA)):
         if not search.reads(chain([BIG]))[1]:
             yield "searches-the-same-state"
@@ -153,13 +161,13 @@ def future(search: Searcher) -> Iterator[str]:
                 yield "no-discount"
     elif not near(search.weight(world({0: step(1, 0.0, True), 1: step(2, BIG)})), 0):
         yield "flag-reversed"
-    elif 0 < abs(search.values(choice([0.0, 0.0, BIG], 1))[0]) < 100:
-        yield "best-action-not-value"
+    elif search.values(choice([0.0, 0.0, BIG], 1)) != search.values(choice([BIG, 0.0, 0.0], 1)):
+        yield from ["best-action-not-value"] * (not any(action_faults(search)))
     elif near(search.weight(chain([0.0, -BIG])), 0):
         if not near(high[0], 0):
             yield "no-future"
         elif search.values(chain([-BIG])) == [0] and search.reads(chain([0.0]))[0]:
-            yield "rewards-ignored"
+            yield "reward-left-out"
 
 
 def best_action(search: Searcher) -> Iterator[str]:
@@ -169,8 +177,7 @@ def best_action(search: Searcher) -> Iterator[str]:
     if "actions-left-out" in (faults := list(action_faults(search))):
         return
     alike = search.weight(choice([BIG] * 4, 1))
-    costly = search.weight(choice([-BIG] * 4, 1)) / -alike
-    if costly < 0.01:
+    if abs(search.weight(choice([-BIG] * 4, 1))) < abs(alike) / 100:  # a floor of 0, or of -1e9
         yield "best-starts-at-zero"
     if faults:
         return
@@ -178,14 +185,14 @@ def best_action(search: Searcher) -> Iterator[str]:
     got = [value / BIG / alike for value in search.values(choice([BIG * r for r in pays], 1))]
     if all_near(got, pays):
         yield "same-next-action"
-    elif all_near(got, sum(pays) / 4):
-        yield "sum-over-actions" if near(alike, 4 * single) else "mean-over-actions"
+    elif all_near(got, sum(pays) / len(pays)):
+        yield "sum-over-actions" if near(alike, len(pays) * single) else "mean-over-actions"
     elif all_near(got, min(pays)):
         yield "worst-next-action"
     elif not all_near(got, max(pays)):
         yield "not-the-best-action"
     elif not near(alike, single):
-        yield "scaled"
+        yield search.wrong_weights
 
 
 def chance(search: Searcher) -> Iterator[str]:
@@ -194,24 +201,20 @@ def chance(search: Searcher) -> Iterator[str]:
         return
     now = [search.weight(search.fork(only(i, 3))) / first for i in range(3)]
     together = search.weight(search.fork([BIG] * 3)) / first
+    then = [search.weight(search.fork([0.0] * 3, only(i, 3))) for i in range(3)]
+    futures_are_right = all_near(then, [p * second for p in search.chances])
     if not near(together, sum(now)):
-        yield "luckiest-outcome" if near(together, max(now)) else "wrong-weights"
-        return
-    if any(near(weight, 0) for weight in now):
-        yield "last-outcome-only" if all_near(now[:2], 0) else "outcomes-left-out"
-        return
-    right = all_near(now, search.chances)
-    if all_near(now, 1):
+        yield "luckiest-outcome" if near(together, max(now)) else search.wrong_weights
+    elif any(near(weight, 0) for weight in now):
+        yield "outcomes-left-out"
+    elif all_near(now, search.chances):
+        yield from ["future-not-weighted"] * (not futures_are_right)
+    elif futures_are_right and not near(second, 0):
         yield "reward-not-weighted"
-    elif not right:
-        yield "unweighted-mean" if all_near(now, 1 / 3) else "wrong-weights"
-    if near(second, 0):
-        return
-    then = [search.weight(search.fork([0.0] * 3, only(i, 3))) / second for i in range(3)]
-    if all_near(then, 1):
-        yield "future-not-weighted"
-    elif right and not all_near(then, search.chances):
-        yield "wrong-future-weights"
+    elif all_near(now, now[0]) and len(set(search.chances)) > 1:
+        yield "ignores-probabilities"
+    else:
+        yield search.wrong_weights
 
 
 def endings(search: Searcher) -> Iterator[str]:
@@ -225,16 +228,16 @@ def endings(search: Searcher) -> Iterator[str]:
     counts_again = goes_round and not near(search.weight(loop, depth=4), ended)
     if counts_again or not near(search.weight(paid_later), 0):
         if not near(search.weight(chain([0.0, BIG])), 0) or stays:
-            yield "past-termination"
-    elif (reads := search.reads(paid_later))[1] and not reads[5]:
+            yield "termination-ignored"
+    elif (reads := search.reads(paid_later))[1] and not reads[UNREACHED]:
         yield "searches-after-termination"
     if near(ended, 0) and not near(search.weight(chain([BIG])), 0):
-        yield "terminal-reward-dropped"
+        yield "terminal-reward-lost"
     elif not near(search.weight(chain([0.0, BIG])), 0):
         # Nothing is paid later, so it should make no difference which outcome terminates.
         last_ends = search.fork([BIG, 0.0, 2 * BIG], ends=2)
         if not near(search.weight(last_ends), search.weight(search.fork([BIG, 0.0, 2 * BIG]))):
-            yield "terminal-weight"
+            yield search.wrong_weights
     going_on, after_an_end = (search.weight(search.fork(only(2, 3), ends=i)) for i in (-1, 0))
     if not near(going_on, 0) and near(after_an_end, 0) and search.sees_each_outcome_once():
         yield "stops-at-termination"
@@ -262,13 +265,13 @@ def memory(search: Searcher) -> Iterator[str]:
     [once], reads = search.run(model, 3, 1.0)
     [_, again], reads_twice = search.run(model, 3, 1.0, times=2)
     if reads_twice.total() < 2 * reads.total() or repr(again) != repr(once):
-        yield "remembers-between-calls"
+        yield "keeps-state"
 
 
 def rounding(search: Searcher) -> Iterator[str]:
     def result(unit: float) -> float:
         rewards = [2 * unit, 3 * unit, 5 * unit]
-        return search.values(search.fork(rewards, rewards), gamma=0.371234567)[0]
+        return search.values(search.fork(rewards, rewards), gamma=UNEVEN_GAMMA)[0]
 
     return rounding_faults(result)
 
@@ -290,18 +293,14 @@ EXPERIMENTS: dict[Experiment, tuple[str, ...]] = {
 
 
 def probes_for(
-    subject: str,
-    searcher: type[Searcher],
-    experiments: dict[Experiment, tuple[str, ...]],
-    hints: Iterable[str],
+    subject: str, searcher: type[Searcher], experiments: dict[Experiment, tuple[str, ...]]
 ) -> list[Any]:
-    """A probe for each experiment, which puts its findings into the words of `hints`."""
-
     def probe_of(experiment: Experiment) -> Any:
         @tags(subject, *experiments[experiment])
         @wraps(experiment)
         def probe(student: Student) -> Iterator[str]:
-            yield from worded(experiment(searcher(student)), hints)
+            search = searcher(student)
+            yield from ["fixed-actions"] if has_fixed_actions(search) else experiment(search)
 
         return probe
 

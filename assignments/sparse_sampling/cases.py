@@ -24,9 +24,9 @@ def dealer(model: Model, budget: int) -> HostedSimulator:
 def search(
     student: Student, model: Model, depth: int, width: int, gamma: float, s: int = 0
 ) -> tuple[Any, list[Call]]:
-    """The student's result and their calls. A few spare calls are left to other checks."""
+    """The student's result and their calls. Spare calls are left to other checks."""
     branches = len(model[0]) * width
-    simulator = dealer(model, budget=1000 + 4 * depth * branches**depth)
+    simulator = dealer(model, budget=1000 + 40 * branches**depth)
     got = student.call("sparse_sampling", simulator, s, depth=depth, width=width, gamma=gamma)
     return listed(got), simulator.calls
 

@@ -10,7 +10,16 @@ from bellmark.checks import Student
 from rl_lab import Model
 
 from ..shared.inputs import fraction, mild_reward
-from ..shared.lookahead import REVISITS, costs, endings, generated, graph, integer_rewards, tree
+from ..shared.lookahead import (
+    REVISITS,
+    costs,
+    endings,
+    expect_rewards_to_count,
+    generated,
+    graph,
+    integer_rewards,
+    tree,
+)
 from ..shared.simulator import show_calls, simulator_of
 from .cases import expect_calls, expect_values, search
 
@@ -121,3 +130,11 @@ def test_cost_is_independent_of_the_states(
             Expected=f"{' + '.join(map(str, levels))} calls",
             Yours=str(len(simulator.calls)),
         )
+
+
+@number(12)
+@weight(0)
+@tags("sparse_sampling", "idea")
+def test_rewards_count(student: Student) -> None:
+    """An estimate rises and falls with the rewards ahead."""
+    expect_rewards_to_count(student, lambda model: search(student, model, 3, 2, gamma=1.0)[0])
