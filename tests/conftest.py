@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from bellmark.course import FOLDERS, Course, bundled_course
+from bellmark.course import Course, bundled_course
 from bellmark.grading.grader import Grader
+from bellmark.installed import FOLDERS
 from bellmark.release.sources import write_files
 from bellmark.release.stage import staged_bundle
 

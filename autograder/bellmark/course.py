@@ -15,9 +15,7 @@ import tomli
 from msgspec import Meta, Struct
 
 from bellmark.errors import UserError
-from bellmark.installed import BUNDLED
-from bellmark.installed import ENGINE as ENGINE
-from bellmark.installed import FOLDERS as FOLDERS
+from bellmark.installed import BUNDLED, FOLDERS
 from bellmark.overlay import LOCK, UNFINISHED, UPGRADE, replace_file, take_over, whole_course
 from bellmark.policy import Policy, Visibility
 from bellmark.settings import CheckLimits
@@ -58,7 +56,7 @@ class AssignmentFile(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class PartFile(Struct, frozen=True, forbid_unknown_fields=True):
-    uses: dict[str, list[str]] = {}  # the subjects that each may call, if not the reference's
+    uses: dict[str, list[str]] = {}  # what each subject may call; by default, as in the reference
     builds_on: list[str] = []
     background: list[str] | None = None  # in place of the course's
     support: list[str] = []  # modules to ship although nothing imports or names them
@@ -155,7 +153,7 @@ class Course:
             parts[name] = part
 
     def read(self, relative: str) -> bytes:
-        for folder in self.folder, self.root:  # `root` lacks what was written since it was made
+        for folder in self.folder, self.root:  # `root` may be a cached copy, and out of date
             with suppress(FileNotFoundError):
                 return (folder / relative).read_bytes()
         raise UserError(f"{relative} is missing from {self.folder}. Add it.")
@@ -170,7 +168,7 @@ class Course:
     def text(self, relative: str) -> str:
         try:
             text = self.read(relative).decode("utf-8-sig").replace("\r\n", "\n")
-            if relative.endswith(".py"):  # here, or whatever reads it next would take the blame
+            if relative.endswith(".py"):  # so that a syntax error is reported with its file
                 ast.parse(text)
             return text
         except SyntaxError as error:
@@ -198,7 +196,7 @@ class Course:
 
 
 def _explained(error: msgspec.ValidationError, data: dict[str, Any], shape: type[Any]) -> str:
-    """Of a bad value in a table such as [points], msgspec does not say which key holds it."""
+    """Adds the key of a bad value in a table such as [points], which msgspec does not name."""
     page = "running-the-course" if shape is AssignmentFile else "check-reference"
     remedy = f"Correct it: docs/{page}.md lists the keys and their values."
     table = found[1] if (found := re.search(r"`\$\.(\w+)\[\.\.\.\]", str(error))) else ""

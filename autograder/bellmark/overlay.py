@@ -80,7 +80,7 @@ def checksum(content: bytes) -> str:
 
 
 def unix_lines(content: bytes) -> bytes:
-    """Git and editors on Windows change these, and that is no edit."""
+    """Without a byte-order mark or CRLF, which Windows tools add to files that nobody edited."""
     return content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
 
 
@@ -92,7 +92,7 @@ def part_of(path: str) -> str:
 
 
 def offered(package: Files, own: Files, taken: Iterable[str]) -> Files:
-    """A part that the instructor wrote takes nothing from a bundled part of the same name."""
+    """The package's files, less any part that has the name of one that the instructor wrote."""
     written = own.keys() - set(taken)
     parts = {
         part
@@ -121,20 +121,20 @@ def whole_course(folder: Path) -> Path:
 
 
 def take_over(folder: Path, files: Files) -> None:
-    """Writes the files into the instructor's folder, and remembers the package's."""
+    """Writes the files into the instructor's folder, and their originals into the lock."""
     package = package_files()
     taken = current_lock(folder, package).originals
     package_has = offered(package, read_folders(folder, *FOLDERS), taken).keys() & files
     lock = new_lock(package, {*taken, *package_has})
     writes = files | {LOCK: lock.to_bytes()}
-    # The order makes an interruption harmless. After the lock, a file not yet written would count
-    # as deleted, and before it, a part with its part.toml would count as the instructor's own.
+    # In case of an interruption: the lock follows the files, or a missing one would count as
+    # deleted. part.toml follows the lock, or its part would count as the instructor's own.
     for path in sorted(writes, key=lambda path: path.endswith("/part.toml")):
         replace_file(folder / path, writes[path])
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """All of the content or none of it."""
+    """Writes atomically, so that an interruption leaves the old file whole."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.draft")

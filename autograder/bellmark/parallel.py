@@ -1,4 +1,4 @@
-"""A pool of processes, each holding one warm Grader: the one way to run in parallel."""
+"""A pool of processes, each of which keeps one Grader open between tasks."""
 
 from __future__ import annotations
 
@@ -118,7 +118,7 @@ def _start_process(
     _grader_arguments = bundle, isolation, secrets
     tune()
     if sys.platform != "win32":
-        os.setsid()  # whatever kills the parent's whole group leaves this one to clean up
+        os.setsid()  # so that it can still clean up if the parent's whole group is killed
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _unwind)
     atexit.register(_clean_up)
@@ -126,7 +126,7 @@ def _start_process(
 
 
 def _unwind(*_: object) -> None:
-    """Exiting at once would leave the task's temporary files."""
+    """Ends by an exception, so that the task removes its temporary files."""
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     sys.exit(1)
 
@@ -135,7 +135,7 @@ def _run_task(task: Callable[[], T]) -> T:
     try:
         return task()
     finally:
-        # Told to end: whatever the interrupted task returned or raised must not be reported.
+        # `_unwind` has run, so whatever the interrupted task returned or raised is not a result.
         if signal.getsignal(signal.SIGTERM) == signal.SIG_IGN:
             _clean_up()
             os._exit(1)

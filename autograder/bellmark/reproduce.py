@@ -5,9 +5,10 @@ from pathlib import Path
 from bellmark.course import Course
 from bellmark.errors import UserError
 from bellmark.grading.grader import Grader
+from bellmark.installed import Files
 from bellmark.intake import Refused
 from bellmark.kit.judging.manifest import json_bytes
-from bellmark.release.sources import Files, support_files, write_files
+from bellmark.release.sources import support_files, write_files
 from bellmark.release.stage import staged_bundle
 from bellmark.release.student import code_files
 

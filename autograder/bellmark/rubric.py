@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from bellmark.catalogue import FOLDER, mistakes
 from bellmark.course import Course
+from bellmark.installed import Files
 from bellmark.kit.judging.manifest import Check, Manifest
 from bellmark.kit.judging.mistakes import Mistakes
 from bellmark.parallel import current_grader, grader_pool
 from bellmark.release.failures import Failures, measure, record_text
-from bellmark.release.sources import Files
 from bellmark.release.stage import staged_bundle
 
 

@@ -17,7 +17,7 @@ def tune() -> None:
 
 @cache
 def imports_are_done() -> None:
-    """No collection need look at their objects again, and Hypothesis starts with a full one."""
+    """Exempts imported objects from garbage collection, which Hypothesis runs in full at first."""
     gc.freeze()
 
 

@@ -14,8 +14,9 @@ from random import Random
 from bellmark.audit.mixes import mixes, solution_folders
 from bellmark.catalogue import mistakes
 from bellmark.course import bundled_course
+from bellmark.installed import Files
 from bellmark.kit.judging.manifest import read_json
-from bellmark.release.sources import Files, write_files
+from bellmark.release.sources import write_files
 from bellmark.release.stage import staged_bundle
 from bellmark.release.student import code_files
 from scripts.bench.edits import EditedCourse

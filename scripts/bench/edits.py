@@ -5,7 +5,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from bellmark.course import FOLDERS, bundled_course
+from bellmark.course import bundled_course
+from bellmark.installed import FOLDERS
 from scripts.bench.measure import Command
 
 

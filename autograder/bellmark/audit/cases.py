@@ -11,8 +11,8 @@ from bellmark.audit.mixes import mixes, solution_folders
 from bellmark.audit.mutants import mutants
 from bellmark.catalogue import KnownMistake, mistakes
 from bellmark.course import Assignment, Course
+from bellmark.installed import Files
 from bellmark.kit.judging.manifest import Check
-from bellmark.release.sources import Files
 
 CONSTANTS = {"does nothing": "None", "returns 0": "0", "returns 1.0": "1.0", "returns []": "[]"}
 MIXES_PER_PART = 4  # for each seed

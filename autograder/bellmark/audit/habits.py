@@ -2,7 +2,7 @@
 
 import ast
 
-from bellmark.release.sources import Files
+from bellmark.installed import Files
 
 SAID = "said by a worker"
 FAILING_LINE = f"raise RuntimeError({SAID!r})"

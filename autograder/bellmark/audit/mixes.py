@@ -10,7 +10,7 @@ from random import Random
 from bellmark.audit.habits import with_habits
 from bellmark.catalogue import KnownMistake, edited, mistakes
 from bellmark.course import Assignment, Course
-from bellmark.release.sources import Files
+from bellmark.installed import Files
 
 FEWEST, MOST = 2, 5
 

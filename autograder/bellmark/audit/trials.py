@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from bellmark.audit.habits import SAID
+from bellmark.installed import Files
 from bellmark.kit.checking.failure import Failure, Place
 from bellmark.kit.checking.properties import import_checks
 from bellmark.kit.checking.student import describe
@@ -21,7 +22,7 @@ from bellmark.kit.judging.verdict import Verdict
 from bellmark.kit.worker.execute import Request, Send
 from bellmark.parallel import current_grader
 from bellmark.release.cache import cache_root
-from bellmark.release.sources import Files, digest
+from bellmark.release.sources import digest
 
 
 @dataclass

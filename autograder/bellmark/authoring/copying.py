@@ -15,7 +15,7 @@ HARMLESS = {".git", ".DS_Store"}
 
 
 def is_starting_file(path: str) -> bool:
-    """The Dockerfile reads the grader's requirements from the course's folder."""
+    """Whether `init` copies it. The requirements are included because the Dockerfile reads them."""
     settings = r"assignments/([^/]+\.toml|grader-requirements\.txt)"
     return path in AT_THE_TOP or re.fullmatch(settings, path) is not None
 
@@ -29,7 +29,7 @@ def start_course(folder: Path) -> None:
 
 
 def edit(names: list[str]) -> list[str]:
-    """Takes over each file, folder or part, and gives a line for each of its files."""
+    """Copies each file, folder or part into the course. Returns a line to print for each file."""
     folder = own_course().folder
     if not (folder / LOCK).is_file():
         raise UserError(f"Every file of this course is in {folder} already. Edit it there.")
@@ -37,7 +37,7 @@ def edit(names: list[str]) -> list[str]:
     package = offered(package_files(), own, read_lock(folder).originals)
     paths = sorted({path for name in names for path in _named(name, folder, [*package, *own])})
     present = {path for path in paths if (folder / path).exists()}
-    # A file that is there stays as it is, but it may have been copied by hand and lack an original.
+    # A file that is there keeps its content. The lock still needs its original, for later merges.
     files = {path: (folder / path).read_bytes() for path in present}
     take_over(folder, {path: package[path] for path in paths if path in package} | files)
     return [

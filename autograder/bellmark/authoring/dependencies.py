@@ -16,7 +16,7 @@ def parts_in(files: Files) -> set[str]:
 def listed(toml: bytes, key: str) -> list[str]:
     try:
         return list(tomli.loads(toml.decode("utf-8-sig")).get(key, []))
-    except (ValueError, TypeError):  # any command that uses the file names its fault
+    except (ValueError, TypeError):  # a command that needs this file will report the error
         return []
 
 
@@ -31,14 +31,14 @@ def with_earlier(parts: list[str], files: Files) -> set[str]:
 
 
 def is_graded_with(path: str, part: str) -> bool:
-    """Of the part's own files, its handout and its other solutions decide no marks."""
+    """Whether this is one of the part's files, other than its handout and other solutions."""
     is_other = path.startswith("reference/other_solutions/")
     return part_of(path) == part and path.endswith((".py", ".toml", ".json")) and not is_other
 
 
 def code_of(part: str, files: Files) -> set[str]:
     """The part's checks, probes and reference, and all that they import."""
-    paths = {}  # by where each is when it runs
+    paths = {}  # from the path that a file is imported by, to its path in the course
     for path in files:
         if found := re.fullmatch(r"(?:reference/(?=\w+\.py)|student_template/(?=.+/))(.+)", path):
             paths[found[1]] = path

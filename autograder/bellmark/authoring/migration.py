@@ -1,4 +1,4 @@
-"""Courses made by 0.1 and 0.2, which were whole copies: which of their files stay.
+"""Decide which files to keep of a course made by 0.1 or 0.2, which copied every file.
 
 Checks, probes, helpers and the reference only work as a set. So a part whose code was edited
 stays whole, as the instructor's own, with the helpers that it was written for.
@@ -67,7 +67,7 @@ def migrated(on_disk: Files, package: Files) -> Start:
     notes += [f"Kept the part {part} whole, as your own: {why}." for part, why in kept.items()]
     if moved := sorted({str(Path(path).parent) for path in whole if path.startswith(HELPERS)}):
         notes.append(f"The helpers of those parts are now in {' and '.join(moved)}.")
-    # What has an original and no file is left out of the course.
+    # A path with an original but no file counts as deleted, so these parts stay out of the course.
     deleted = parts - parts_in(files)
     originals |= {path: b"" for path in package if part_of(path) in deleted}
     differing = deleted | {part for part in parts_in(old) if f"reference/{part}.py" in new_code}
@@ -98,7 +98,7 @@ def _made_from(files: Files) -> tuple[str, Files]:
 
 
 def _parts_to_keep(files: Files, old: Files, package: Files, new_code: set[str]) -> dict[str, str]:
-    """Each with the reason."""
+    """The parts that stay whole as the instructor's own, each with the reason."""
     parts = sorted(parts_in(files))
     helpers = {path for path in new_code if path.startswith(HELPERS)}
     settings = b"".join(content for path, content in files.items() if is_starting_file(path))

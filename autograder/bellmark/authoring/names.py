@@ -43,6 +43,6 @@ def _objection(name: str, support: list[str]) -> str | None:
 
 
 def _is_installed(name: str) -> bool:
-    # `python -m bellmark` puts the current folder on the path, and nothing there is installed.
+    # The current folder may be on the path, and its files are not installed modules.
     libraries = [entry for entry in sys.path if Path(entry).resolve() != Path.cwd()]
     return PathFinder.find_spec(name, libraries) is not None

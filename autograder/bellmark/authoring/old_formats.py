@@ -10,7 +10,7 @@ from bellmark.errors import UserError
 from bellmark.installed import ENGINE, Files
 from bellmark.overlay import part_of
 
-# Helpers of the probes that returned data still call it.
+# Replaces the import of `about`, which the kit no longer has and old helpers still call.
 ABOUT = "def about(value, within):\n{0}    return value"
 # 0.1 let empty counts pass, and one of its checks relied on that for sample(0).
 ZERO_DRAWS = b"for count, times in [(1, 300), (7, 60), (0, 1)]:"
@@ -90,7 +90,7 @@ def _import(node: ast.ImportFrom, module: str) -> str:
 
 
 def _moved(name: str) -> str:
-    """The kit's modules went into subpackages."""
+    """Today's dotted name for something in the kit, whose modules are now in subpackages."""
     module = name.split(".")[2]
     for path in ENGINE.glob(f"kit/*/{module}.py"):
         return name.replace("kit.", f"kit.{path.parent.name}.", 1)
@@ -108,7 +108,7 @@ def _hint(node: ast.AST) -> tuple[str, str, str] | None:
 
 
 def _is_data_probe(function: ast.FunctionDef, path: str) -> bool:
-    """A probe that yields no hints. Its mistakes are now named by their `says` and `edits`."""
+    """An old probe that returns data. It can go: a mistake's `edits` are enough to name it."""
     return (
         path.endswith("/probes.py")
         and function.col_offset == 0

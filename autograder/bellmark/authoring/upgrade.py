@@ -43,13 +43,13 @@ class Plan(msgspec.Struct):
 
 
 def upgrade() -> list[str]:
-    """Gives what to tell the instructor."""
+    """Returns the lines to print."""
     folder, report = own_folder(), []
     if folder.resolve() == BUNDLED:
         raise UserError("This is the bundled course itself. Run the command in your own course.")
     if (folder / UNFINISHED).exists():
         report = _carry_out(folder)
-    if plan := _plan(folder):  # there is one after that too, if the package has changed again
+    if plan := _plan(folder):  # the package may have changed since the interrupted upgrade
         replace_file(folder / UNFINISHED, msgspec.json.encode(plan))
         report += _carry_out(folder)
     return report or [f"The course is up to date, at Bellmark {read_lock(folder).version}."]

@@ -22,15 +22,6 @@ def own_course() -> Course:
     return open_course(own_folder())
 
 
-def templates(kind: str) -> dict[str, str]:
-    """By path. On disk each ends in .txt, so that no tool takes it for code."""
-    folder = Path(__file__).parent / "files" / kind
-    return {
-        path.relative_to(folder).as_posix().removesuffix(".txt"): path.read_text(encoding="utf-8")
-        for path in sorted(folder.rglob("*.txt"))
-    }
-
-
 def write_new(files: Files, root: Path) -> None:
     _refuse_the_package(root)
     with ExitStack() as undo:

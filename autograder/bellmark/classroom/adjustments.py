@@ -146,7 +146,7 @@ def _adjustment(cells: dict[str, str], manifest: Manifest, unit: str, grace: int
 
 
 def _days_late(text: str, unit: str, grace: int) -> int | None:
-    """Days are staff's decision. A measured time gets the grace period, and says nothing if 0."""
+    """Days are taken as typed. Any other unit gets the grace period, and is None within it."""
     if clock := re.fullmatch(r"(\d{1,6}):(\d\d):(\d\d)", text):
         minutes = int(clock[1]) * 60 + int(clock[2]) + int(clock[3]) / 60
     elif unit in UNITS:

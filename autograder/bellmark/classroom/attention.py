@@ -17,7 +17,7 @@ CRASHES = {"raised", "hung", "stopped"}  # kinds of failure
 def notes_for_staff(
     grades: Sequence[Grade], manifest: Manifest, maximum: float, ids: Mapping[str, list[str]]
 ) -> dict[str, list[str]]:
-    """By each student's folder. So are `ids`, which are those that a gradebook adds."""
+    """The notes, by each student's folder. `ids` has each student's ids from the gradebook."""
     large = LARGE_LOSS * maximum
     notes = {grade.folder: list(_own_notes(grade, manifest, large)) for grade in grades}
     for grade in _lowest(grades, large):
@@ -58,7 +58,7 @@ def _own_notes(grade: Grade, manifest: Manifest, large: float) -> Iterator[str]:
 
 
 def _causes(grade: Grade, manifest: Manifest, large: float) -> Iterator[str]:
-    """What cost whole files or many points, in files that have no problem on record."""
+    """Unstarted files and costly crashes. Unusable files have their own notes."""
     usable = [row for row in grade.rows if f"{row.check.part}.py" not in grade.problems]
     counted = [row for row in usable if not row.check.waived]
     started = {row.check.part for row in counted if row.kind != "not started"}
@@ -79,7 +79,7 @@ def _causes(grade: Grade, manifest: Manifest, large: float) -> Iterator[str]:
 
 
 def _lowest(grades: Sequence[Grade], large: float) -> list[Grade]:
-    """The last few, if well below the median. Written marks may not all be in, so none counts."""
+    """The few lowest, if well below the median. Written marks may be unfinished, so are ignored."""
     scored = [(grade.autograded, grade) for grade in grades if grade.autograded is not None]
     if not (scores := sorted(score for score, _ in scored)):
         return []
@@ -90,7 +90,7 @@ def _lowest(grades: Sequence[Grade], large: float) -> list[Grade]:
 def _shared(
     grades: Sequence[Grade], texts_of: Callable[[Grade], Iterable[str]]
 ) -> Iterator[tuple[Grade, str, str]]:
-    """Each grade with a text that other submissions have too, that text, and their students."""
+    """Yields (grade, text, names) wherever other submissions have the same text as this one."""
     having: dict[str, list[Grade]] = defaultdict(list)
     for grade in grades:
         for text in texts_of(grade):
@@ -119,7 +119,7 @@ def _foreign_ids(
 
 
 def _origin(grade: Grade) -> int:
-    """The same for a group's members, whom Canvas may list apart with one attachment."""
+    """A key that a group's members share. Canvas may list one attachment under each of them."""
     attachments = [upload.attachment for upload, _ in grade.submission.uploads]
     return max(attachments, default=0) or id(grade.submission)
 

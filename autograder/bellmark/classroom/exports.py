@@ -52,7 +52,7 @@ def open_export(path: Path, wanted: Collection[str], out: Path) -> Iterator[Expo
 
 
 def _note_repeats(submissions: list[Submission]) -> None:
-    """Such as a student's zip beside the folder it was unpacked into."""
+    """Warns of a student with two submissions, such as a zip and its unpacked folder."""
     seen = Counter(astuple(student) for one in submissions for student in one.students)
     for one in submissions:
         if any(seen[astuple(student)] > 1 for student in one.students):
@@ -96,7 +96,7 @@ def _recognise(
 
 
 def _is_one_submission(level: dict[str, Node], wanted: set[str]) -> bool:
-    """A class's folder may hold a stray stub, but then its subfolders hold work too."""
+    """Whether this is one student's folder, and not a class's folder with a stray stub in it."""
 
     def holds_work(name: str, node: Node, depth: int) -> bool:
         if not is_folder(node):
@@ -198,7 +198,7 @@ def _latest_attempt(uploads: list[Upload], level: dict[str, Node]) -> Submission
         uploads = [upload for upload in uploads if upload.time >= start]
         if start != last:
             notes.append(f"The latest attempt has no code, so that of {start} is graded with it.")
-    # Feedback answers the last one.
+    # Feedback is attached to the last upload, so put the best one for that last.
     uploads.sort(key=lambda upload: (holds_code(upload), is_zip(upload.file), upload.attachment))
     files: dict[str, Node] = {}
     for upload in uploads:

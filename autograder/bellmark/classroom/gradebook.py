@@ -44,9 +44,9 @@ class _Job:
 class Gradebook:
     def __init__(self, bundle: Path, out: OutFolder, *, isolation: bool, published: bool) -> None:
         self.graded = self.unchanged = 0
-        self._reader = Grader(bundle)  # only to see a submission as the pool's graders will
+        self._reader = Grader(bundle)  # only finds a submission's files, and runs nothing
         self._manifest, self._out, self._published = self._reader.manifest, out, published
-        # Without isolation a submission could forge its result, so none is reused with it on.
+        # Unisolated code could forge its result, so an isolated run must never reuse one.
         mode = "isolated" if isolation else "unisolated"
         self._version = f"{bundle.name} {mode}"
         self._reuse = out.private / "reuse" / mode
@@ -152,7 +152,7 @@ class Gradebook:
         self._out.write(feedback_path(grade), page)
 
     def _give_no_score(self, job: _Job, status: str, *notes: str) -> None:
-        """The last finished results are kept, under a name that says they are not current."""
+        """Keeps the last finished results as earlier-results.json."""
         job.grades[0].submission.notes[:0] = notes
         for grade in job.grades:
             grade.status = status
@@ -165,7 +165,7 @@ class Gradebook:
                         break
 
     def _saved_results(self, grade: Grade, fingerprint: str) -> bytes:
-        """Empty unless they are still current."""
+        """The last run's results.json, or nothing if it is out of date."""
         content = self._out.read(results_path(grade)) or b""
         stamp = self._out.read(results_path(grade, ".stamp"))
         return content if stamp == _stamp(grade, fingerprint, content) else b""
@@ -176,7 +176,7 @@ class Gradebook:
         return {name: data for name, data in files.items() if data != stubs.get(name)}, problems
 
     def _write_sources(self, grade: Grade, files: dict[str, bytes]) -> None:
-        """Once for a group and without earlier homework, so that neither looks like copying."""
+        """Writes one copy for a group and no earlier homework, or both would look like copying."""
         earlier = set(self._manifest.files) - {f"{part.name}.py" for part in self._manifest.parts}
         for name, source in files.items():
             if _MODULE_PATH.fullmatch(name) and name not in earlier:
@@ -196,7 +196,7 @@ def _grade(submission: Path, out: Path, reuse: Path) -> results.Results:
 
 
 def _fault(manifest: Manifest, error: Exception) -> results.Results:
-    """An error costs one submission its score, unless it would be the same for all of them."""
+    """A grader fault for this submission. An error that would hit them all is raised instead."""
     is_disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
     if is_disk_full or isinstance(error, UserError):
         raise error
@@ -204,7 +204,7 @@ def _fault(manifest: Manifest, error: Exception) -> results.Results:
 
 
 def _stamp(grade: Grade, fingerprint: str, content: bytes) -> bytes:
-    """Covers the results too, so a kill between the two writes only means a regrade."""
+    """A checksum of the inputs and the results, so that a stamp fits no other results.json."""
     inputs = f"{fingerprint} {grade.lateness.penalty}".encode()
     return hashlib.sha256(inputs + content).hexdigest().encode()
 

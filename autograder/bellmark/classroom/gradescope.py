@@ -5,7 +5,6 @@ parsed apart from the others, and only as far as we need, so damage costs that e
 """
 
 import base64
-import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,6 +16,7 @@ from typing import Any
 import yaml
 
 from bellmark.classroom.records import GRADER_FAULT, Person
+from bellmark.policy.metadata import finite_number
 
 METADATA_FILE = "submission_metadata.yml"
 FOLDER_NAME = re.compile(r"submission_\d+")
@@ -65,7 +65,7 @@ def read_metadata(lines: Iterable[str]) -> Iterator[Listed]:
             yield Listed(
                 name,
                 _students(fields.get("submitters")),
-                _score(fields.get("score")),
+                finite_number(fields.get("score")),
                 _text(extra.get("status")),
                 _penalty(extra.get("late_if_graded") or extra.get("late")),
             )
@@ -139,20 +139,14 @@ def _students(submitters: object) -> list[Person]:
     ]
 
 
-def _score(value: object) -> float | None:
-    with suppress(ValueError):
-        score = float(_text(value))
-        return score if math.isfinite(score) else None
-    return None
-
-
-def _penalty(recorded: object) -> dict[str, Any] | None:
+def _penalty(recorded: Any) -> dict[str, Any] | None:
     """`extra_data.late` with its numbers restored, and without the score that it applied to."""
-    if not isinstance(recorded, dict) or (percent := _score(recorded.get("percent"))) is None:
+    percent = finite_number(recorded.get("percent")) if isinstance(recorded, dict) else None
+    if percent is None:
         return None
     dates = {}
     for name in ("due_date", "submitted_at"):
         with suppress(ValueError):
             dates[name] = datetime.fromisoformat(_text(recorded.get(name))).isoformat()
-    days = int(_score(recorded.get("days")) or 1)
+    days = int(finite_number(recorded.get("days")) or 1)
     return dates | {"days": days, "percent": min(percent, 100.0)}

@@ -60,8 +60,8 @@ def _reply_beside(upload: Upload, page: bytes) -> dict[str, bytes]:
 
 
 def _reply_in_canvas(upload: Upload, page: bytes) -> dict[str, bytes]:
-    """Canvas renames it after the upload that it answers, so a PDF cannot be answered."""
-    # Canvas takes the first two numbers between underscores as the ids, and "anon" as a mark.
+    """Canvas gives the page the name of the student's upload, so it must be a zip or text."""
+    # Canvas reads the first two numbers between underscores as ids, and "anon" as anonymous.
     name = re.sub(r"[\W_]", "", upload.name)
     if name.isdecimal() or name in ("", "anon"):
         name = f"student{name}"
@@ -74,7 +74,7 @@ def _reply_in_canvas(upload: Upload, page: bytes) -> dict[str, bytes]:
 
 class Layout(NamedTuple):
     pattern: str  # of the name of a file or folder; its groups are named like Upload's fields
-    reply: Callable[[Upload, bytes], dict[str, bytes]] | None  # a page, as files of feedback.zip
+    reply: Callable[[Upload, bytes], dict[str, bytes]] | None  # a page's files in feedback.zip
 
 
 # Canvas comes last, because its loose pattern fits some of the others' names too.
@@ -174,7 +174,7 @@ def _id_sizes(upload: Upload) -> tuple[float, float]:
 
 
 def why_not_canvas(uploads: Uploads, level: Mapping[str, Node]) -> str:
-    """Empty if Canvas can have written these. A group's file may be listed under each member."""
+    """Why Canvas cannot have written these names, or "". A group's members may share a file."""
     first_of_user: dict[str, str] = {}
     first_of_attachment: dict[int, str] = {}
     for entry, upload in uploads.items():

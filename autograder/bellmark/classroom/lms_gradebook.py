@@ -22,12 +22,12 @@ from bellmark.kit.judging.manifest import Manifest
 
 
 class _Form(NamedTuple):
-    """One LMS's gradebook. Headings are squeezed."""
+    """The format of one LMS's gradebook. `sign` and `download_id` are `squeezed` headings."""
 
     sign: str  # a heading that tells it from the others
     column: str  # the pattern of an assignment's heading
-    download: str = ""  # the kind of download whose ids are in the next column
-    download_id: str = ""
+    download: str = ""  # the same LMS's kind of download
+    download_id: str = ""  # the column that holds that download's ids
 
 
 _WORKSHEET = _Form("identifier", r"(?i)grade", MOODLE, "identifier")
@@ -35,7 +35,7 @@ _FORMS = [
     _Form("endoflineindicator", r"(?P<title>.+) Points Grade(?: <.*MaxPoints:(?P<most>[\d.]+).*)?"),
     _Form("section", r"(?P<title>.+) \(\d+\)", CANVAS, "id"),
     _WORKSHEET,
-    _Form("lastdownloadedfromthiscourse", r"[^:]+: (?P<title>.+) \(Real\)"),  # Moodle's, whole
+    _Form("lastdownloadedfromthiscourse", r"[^:]+: (?P<title>.+) \(Real\)"),  # Moodle
     _Form(
         "username",
         r"(?P<title>.+) \[Total Pts: (?P<most>[\d.,]+) Score\] ?\|\d+",
@@ -43,7 +43,7 @@ _FORMS = [
         "username",
     ),
 ]
-# These mean the same outside the LMS. The best for grades.csv comes first.
+# Columns of ids that the school gives, and not the LMS. The best for grades.csv comes first.
 SCHOOL_IDS = ["sisuserid", "orgdefinedid", "idnumber", "studentid", "username", "sisloginid"]
 _EMAILS = ["email", "emailaddress"]
 _NAMES = ["student", "fullname", "firstname", "lastname", "surname"]
@@ -55,7 +55,7 @@ class Column(NamedTuple):
 
 
 def assignment_columns(table: Table) -> dict[int, Column]:
-    """By position. Empty unless the table is an LMS's gradebook."""
+    """The columns that hold assignments, by position. Empty unless this is an LMS's gradebook."""
     form = _form(table.header)
     # Canvas has the points in a row of their own.
     own_row = [row for row in table.rows.values() if squeezed(row[0]) == "pointspossible"]
@@ -77,7 +77,7 @@ class LmsGradebook:
             raise _not_a_gradebook(path)
         self._column = self._find_column()
         self._grades: dict[int, Grade] = {}  # by row number
-        self.ids: dict[str, list[str]] = {}  # what its row has, by each student's folder
+        self.ids: dict[str, list[str]] = {}  # each student's ids and email, by their folder
 
     def _find_column(self) -> int:
         if self._form is _WORKSHEET:

@@ -127,5 +127,5 @@ def _checksum(content: bytes) -> str:
 
 
 def _lines(checksums: dict[str, str]) -> bytes:
-    """Each starts with its line break, so a line cut short by a full disk spoils no other."""
+    """Each line starts with its break, so one that a full disk cuts short spoils no other."""
     return "".join(f"\n{checksums[path]} {path}" for path in sorted(checksums)).encode()

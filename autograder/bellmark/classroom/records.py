@@ -12,7 +12,7 @@ from bellmark.intake.listing import list_contents
 from bellmark.intake.tree import Node
 from bellmark.kit.judging.manifest import Check, Manifest
 
-# The statuses that come with no score. Any other is the grader's own, and its score is earned.
+# The statuses that have no score.
 GRADER_FAULT = "grader_fault"
 MISSING = "missing"  # the export or the gradebook lists the student, with no submission
 UNREADABLE = "unreadable"  # the export's copy of it is damaged
@@ -36,7 +36,7 @@ class Submission:
     content: Node | None  # None if the export lists it and does not hold it
     students: list[Person]
     notes: list[str] = field(default_factory=list)  # for staff
-    # From an LMS: the files of the latest attempt. Feedback answers the last.
+    # From an LMS: the files of the latest attempt. Feedback is attached to the last.
     uploads: list[tuple[Upload, Node]] = field(default_factory=list)
     # From Gradescope: its score, why a regrade may differ, and the late penalty that it recorded.
     export_score: float | None = None
@@ -124,7 +124,7 @@ class Grade:
     previous: float | None = None  # the score that the last run into this folder gave
     status: str = ""
     parts: dict[str, float] | None = None  # None if there is no score
-    # What the rows lost for a mistake that a hidden check then traced to an earlier function.
+    # Points given back, because a hidden check traced the rows' failures to an earlier function.
     refund: float = 0.0
     rows: list[Row] = field(default_factory=list)  # empty if no check was run
     # The points that the checks lost, and what a student may see of that before publication.

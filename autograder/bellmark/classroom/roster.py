@@ -9,7 +9,7 @@ from bellmark.classroom.records import Grade
 
 
 class Nobody(ValueError):
-    """The row is about no student who is known, which differs from not knowing which."""
+    """The row matches no student. A row that matches several raises a plain ValueError."""
 
 
 class Roster:
@@ -23,7 +23,7 @@ class Roster:
                 self._folders[text].add(folder)
 
     def find(self, name: str, ids: Iterable[str]) -> Grade:
-        """Raises ValueError, with the rest of a sentence that starts with the row's number."""
+        """Raises ValueError, whose text follows "Row 3" in a sentence."""
         ids = list(filter(None, ids))
         shown = ", ".join(filter(None, [*ids, name])) or "no name"
         # A download may put a username or an id beside the name.
@@ -55,7 +55,7 @@ def squeezed(text: str) -> str:
 
 
 def _differ(typed: list[str], known: list[str]) -> bool:
-    """Whether both have an email, a number or a username, and nothing agrees."""
+    """Whether no id agrees, although both lists have one of a kind: email, number or username."""
 
     def shape(text: str) -> tuple[bool, bool]:
         return "@" in text, text.isdecimal()

@@ -26,7 +26,7 @@ def grade_one(
         out = OutFolder(root, grader.manifest.assignment)
         if not out.earlier(RESULTS) and upgrade.old_scores(out, grader.manifest, [RESULTS]):
             upgrade.take_over(out, [RESULTS])
-        # If this process is killed, what stays behind is not the last submission's grade.
+        # Write a fault first, so that a killed run cannot leave the last submission's grade.
         before, fault = out.read(RESULTS), (bundle / "fault.json").read_bytes()
         out.write(RESULTS, fault)
         with tempfile.TemporaryDirectory(dir=out.private) as scratch:

@@ -46,8 +46,8 @@ def change_rows(changed: Iterable[Grade]) -> Iterator[Cells]:
 
 
 def finished_score(grade: Grade, manifest: Manifest) -> float | None:
-    """An LMS is never given part of a grade."""
-    return grade.score if len(grade.adjustment.written) == len(manifest.written) else None
+    """None while a question is unmarked: an LMS is never given part of a grade."""
+    return None if grade.unmarked(manifest) else grade.score
 
 
 def canvas_rows(grades: Iterable[Grade], manifest: Manifest, maximum: float) -> Iterator[Cells]:

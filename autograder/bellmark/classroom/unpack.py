@@ -1,6 +1,5 @@
 """Turn one student's submission in an export into a folder or a file that can be graded."""
 
-import errno
 import shutil
 from pathlib import Path
 
@@ -9,14 +8,13 @@ from bellmark.intake.names import is_notebook, is_zip
 from bellmark.intake.notebooks import holds_a_notebook
 from bellmark.intake.tree import Node, as_file, is_folder, open_file
 from bellmark.kit.worker.uploads import MB
+from bellmark.sandbox.folders import BAD_NAME
 
-# Above a submission's own limits, which leave out virtual environments.
+# Higher than a submission's own limits, because these also count virtual environments.
 MOST_UNPACKED_MB = 2_000
 MOST_UNPACKED_FILES = 200_000
 MOST_UNPACKED_DEPTH = 100
 
-# The student's names are at fault for these. Any other error, such as a full disk, is not theirs.
-_BAD_NAMES = {errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EILSEQ}
 _OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 
 
@@ -56,7 +54,7 @@ def _on_disk(node: Node, place: Path) -> Path:
         with reading():
             _copy(node, place)
     except OSError as error:
-        if error.errno not in _BAD_NAMES:
+        if error.errno not in BAD_NAME:  # such as a full disk, which is not the student's fault
             raise
         raise Unreadable(f"has a name that cannot be unpacked ({error.strerror})") from error
     return place

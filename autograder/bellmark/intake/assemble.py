@@ -131,7 +131,7 @@ def _why_no_work(
 
 
 def _graded_folders(graded: Collection[list[Copy]]) -> set[Parts]:
-    """The folders of the graded files. Of equal copies, that with most of the work beside it."""
+    """The graded files' folders. Among equal copies, those beside the most graded files win."""
     folders = [{copy.folder for copy in same} for same in graded]
     held = Counter(folder for each in folders for folder in each)
     graded_folders = set()

@@ -5,7 +5,7 @@ A copy that is empty or still the stub holds no work. Among those that hold work
 1. A .py file beats one with another extension, such as rtdp.txt.
 2. A loose file beats its copies in a zip or a notebook in the same folder or below.
 3. A file in the student's own folder beats one in the course's, such as earlier/.
-4. A module in one of the student's packages is a helper, and no rival.
+4. A module in one of the student's packages is a helper, not a copy.
 
 The copies that remain must agree. If they do not, Bellmark does not guess.
 """

@@ -21,7 +21,7 @@ from bellmark.kit.worker import uploads
 _LONGEST_PATH = 240
 RUN_AT_STARTUP = {"sitecustomize", "usercustomize"}
 
-# By its path in the graded folder, the files that go by it. A folder's path ends in "/".
+# For each path in the graded folder, the uploaded files that could go there. Folders end in "/".
 _Contents = dict[str, list[File]]
 
 
@@ -33,7 +33,7 @@ def files_beside(
     reserved: Collection[str],
     sources: Sources,
 ) -> dict[str, bytes]:
-    """`outdated` are the folders that the `graded_folders` replace."""
+    """`outdated` are folders in zips or notebooks, whose graded files lost to loose ones."""
     current = graded_folders.union(*map(outer_folders, graded_folders))
     offers = _offers(own, current | outdated, graded, reserved)
     provides = {top: _module_names(top, places) for top, places in offers.items()}
@@ -86,7 +86,7 @@ def _paths_from(places: set[Parts], file: File) -> Iterator[tuple[Parts, str]]:
     name = unmarked(file.name)
     is_module = name.is_python and name.stem.isidentifier()
     parts = (*file.folder, f"{name.stem}.py" if is_module else file.name)
-    outside = outer_folders(file.folder)  # from these it is not a file, but part of a zip
+    outside = outer_folders(file.folder)  # seen from these, it is only part of a zip
     for depth in range(len(parts)):
         if parts[:depth] in places and parts[:depth] not in outside:
             path = unicodedata.normalize("NFC", "/".join(parts[depth:]))
@@ -143,7 +143,7 @@ def _read_data(data: _Contents, code: bytes) -> dict[str, bytes]:
 
 
 def _writable(files: Mapping[str, bytes], graded: Collection[str]) -> dict[str, bytes]:
-    """Without what lies in a folder that has a file's name, and with only the empty folders."""
+    """Drops paths whose folder clashes with a file's name, and entries for non-empty folders."""
     names = {*files, *graded}
     above = {path: set(map(str, PurePosixPath(path).parents)) for path in files}
     kept = [

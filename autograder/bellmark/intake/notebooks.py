@@ -73,7 +73,7 @@ def unsaved_cells(notebook: File) -> list[str]:
 def _code_cells(notebook: File) -> list[str]:
     data = notebook.read().removeprefix(codecs.BOM_UTF8)
     try:
-        # Jupyter reads with `json`, which allows NaN and half an emoji. But that builds every
+        # Jupyter reads with `json`, which allows NaN and lone surrogates. But that builds every
         # output, at up to 25 times its size, so a big notebook has to be strict JSON.
         if len(data) <= _MOST_LENIENT_MB * MB:
             decoded = msgspec.convert(json.loads(data), _Notebook)

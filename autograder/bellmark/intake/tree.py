@@ -137,7 +137,7 @@ class _MeteredIndex(io.RawIOBase):
 
 
 def _zipped_file(opened: zipfile.ZipFile, info: zipfile.ZipInfo) -> File:
-    """Its path is its whole name in the zip, in one piece."""
+    """The File's path has one element: the member's whole name, slashes included."""
     name = info.orig_filename
     if not (name.isascii() or info.flag_bits & _UTF8_NAME):
         # macOS writes UTF-8 names without saying so.

@@ -47,7 +47,7 @@ def over_limit(
 
 
 def _kept_deductions(blank: dict[str, Any], kept: PastResults, score: float) -> dict[str, Any]:
-    """Those of the last graded submission. If it has none, the blank's one takes what was lost."""
+    """The last graded submission's deductions or, if it recorded none, one for all it lost."""
     if kept.notes.deductions is not None:
         return {key: getattr(kept.notes, key) or [] for key in ("deductions", "visible_deductions")}
     everything = blank.get("extra_data", {}).get("deductions", [])
@@ -59,7 +59,7 @@ def _kept_row(row: dict[str, Any], previous: dict[str, Any] | None) -> dict[str,
     if previous is None:
         return row | {"output": "Not run. Your last graded submission has this check's result."}
     kept = row | {name: previous[name] for name in _CARRIED if name in previous}
-    # Hidden then or hidden now, it stays hidden.
+    # A row stays hidden if it was hidden in that result, or is hidden now.
     if row.get("visibility", "visible") == "visible" and "visibility" in previous:
         kept["visibility"] = previous["visibility"]
     return kept

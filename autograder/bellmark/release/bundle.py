@@ -13,6 +13,7 @@ from bellmark.catalogue import mistakes
 from bellmark.course import Assignment, Course
 from bellmark.grading import results
 from bellmark.grading.grader import Grader
+from bellmark.installed import Files
 from bellmark.kit.judging.imports import CheckImports
 from bellmark.kit.judging.manifest import json_bytes
 from bellmark.kit.judging.runs import RunOptions
@@ -21,7 +22,7 @@ from bellmark.release.fingerprints import fingerprints
 from bellmark.release.prices import priced_mistakes
 from bellmark.release.problems import Problems
 from bellmark.release.sound import sound_versions
-from bellmark.release.sources import Files, write_files
+from bellmark.release.sources import write_files
 from bellmark.settings import Settings
 
 

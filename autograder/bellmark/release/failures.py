@@ -15,10 +15,11 @@ import msgspec
 from bellmark.catalogue import FOLDER, KnownMistake
 from bellmark.course import Assignment, Course
 from bellmark.grading.grader import Grader
+from bellmark.installed import Files
 from bellmark.kit.judging.judge import Judge
 from bellmark.kit.judging.manifest import Check, json_bytes, read_json
 from bellmark.release.cache import cached
-from bellmark.release.sources import Files, digest, grader_files
+from bellmark.release.sources import digest, grader_files
 
 Failures = dict[str, str]  # by check, the evidence of its failure, or "" if that is not kept
 

@@ -1,4 +1,4 @@
-"""The handout's figures: drawn ones from `assignments/figures/`, the rest from the reference."""
+"""The handout's figures: files in `assignments/figures/`, and plots made from the reference."""
 
 import os
 import subprocess
@@ -12,11 +12,12 @@ from pathlib import Path
 
 from bellmark.course import Assignment, Course
 from bellmark.errors import UserError
+from bellmark.installed import Files
 from bellmark.release.cache import cached
 from bellmark.release.handout import is_drawn
 from bellmark.release.imports import imported_files, module_name
 from bellmark.release.problems import Problems
-from bellmark.release.sources import Files, digest, support_files, write_files
+from bellmark.release.sources import digest, support_files, write_files
 from bellmark.startup import usable_cores
 
 # The plots already run side by side, so NumPy's own threads would only spin.
@@ -42,7 +43,7 @@ def make_figures(
 
 
 def _plotting_code(course: Course, assignment: Assignment, shipped: Files) -> Files:
-    """What a student who has finished will have, so that each plot is known to work for them."""
+    """Only the code that a finished student has, so that each plot is known to work for them."""
     support = support_files(course)
     names = [module_name(path) for path in support if path in shipped]
     code = imported_files(support, [*names, course.file.figure_module])
@@ -52,7 +53,7 @@ def _plotting_code(course: Course, assignment: Assignment, shipped: Files) -> Fi
 
 
 def _earlier_homework(course: Course, assignment: Assignment) -> Iterator[Assignment]:
-    """Those that grade a part that it builds on. A plot may compare with their algorithms."""
+    """The assignments that this one builds on. A plot may compare with their algorithms."""
     for name in course.assignment_names():
         with suppress(UserError):  # a fault in one assignment must not stop another
             other = course.assignment(name)

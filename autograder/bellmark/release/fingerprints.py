@@ -11,9 +11,10 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+from bellmark.installed import Files
 from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.imports import imported_files
-from bellmark.release.sources import Files, digest
+from bellmark.release.sources import digest
 from bellmark.settings import Settings
 
 NOT_INPUTS = ("number(", "weight(", "visibility(")  # decorators

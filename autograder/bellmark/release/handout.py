@@ -187,7 +187,7 @@ def _as_appendix(course: Course, markdown: str) -> str:
 
 
 def is_drawn(course: Course, figure: str) -> bool:
-    """Any other figure is a plot, which is made by running the reference."""
+    """Whether the figure is a ready-made file. Any other is a plot, made from the reference."""
     return (course.root / "assignments" / "figures" / figure).is_file()
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from bellmark.course import Assignment, Course
+from bellmark.installed import COMPILED
 from bellmark.kit.judging.manifest import Manifest
-from bellmark.release.sources import COMPILED
 
 TELLING_LENGTH = 50  # characters: a shorter function body could turn up anywhere
 TELLING_SHARE = 0.8  # of a function's lines, found in one file

@@ -1,13 +1,13 @@
-"""Finding what checks import here, and would not find on Gradescope or at home."""
+"""Finding imports in the checks that would fail on Gradescope or on a student's machine."""
 
 from collections.abc import Iterator
 
 from bellmark.course import Course
+from bellmark.installed import Files
 from bellmark.kit.judging.manifest import Manifest
 from bellmark.kit.worker.imports import imports
 from bellmark.kit.worker.module_names import STANDARD
 from bellmark.release.imports import imported_files, module_name
-from bellmark.release.sources import Files
 
 
 def missing_libraries(course: Course, manifest: Manifest, grader: Files) -> Iterator[str]:

@@ -7,7 +7,8 @@ from typing import Any
 
 import nbformat
 
-from bellmark.course import ENGINE, Assignment, Course
+from bellmark.course import Assignment, Course
+from bellmark.installed import ENGINE, Files
 from bellmark.release.handout import Chapter, Handout, is_drawn
 from bellmark.release.markdown import (
     blocks,
@@ -18,7 +19,7 @@ from bellmark.release.markdown import (
     plain_text,
 )
 from bellmark.release.page import inlined
-from bellmark.release.sources import Files, template
+from bellmark.release.sources import template
 
 Cell = tuple[str, str]  # its type and its source
 RUN_FIRST = "Run the first cell of the notebook before this one."
@@ -72,7 +73,7 @@ def _without_terminal_sections(introduction: Chapter) -> list[str]:
 
 
 def _part_cells(part: Chapter, shipped: Files, drawn: Files) -> list[Cell]:
-    """The file and its checks come as late as they can: before the first command that runs it."""
+    """The part's text, with cells for its file and its checks just before the first command."""
     check = f"pytest checks/{part.name}"
     text = [block for block in blocks(part.markdown) if commands(block) != [check]]
     text[0] = text[0].replace("# ", f"# {part.label}", 1)
@@ -88,7 +89,10 @@ def _part_cells(part: Chapter, shipped: Files, drawn: Files) -> list[Cell]:
 
 
 def _file_cell(path: str, shipped: Files) -> Cell:
-    """IPython's own %%writefile would write over work. It refuses a comment, and shows it."""
+    """Until the first cell has run, IPython's own %%writefile would write over work.
+
+    It refuses a line with a comment and prints that line, so the comment says what to do.
+    """
     text = shipped[path].decode("utf-8-sig").replace("\r\n", "\n")
     return "code", f"%%writefile {path}  # {RUN_FIRST}\n{text}"
 

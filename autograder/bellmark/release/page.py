@@ -132,7 +132,7 @@ def _pixel_width(picture: bytes) -> int:
 
 
 def inlined(image: Token, figures: Mapping[str, bytes]) -> str:
-    """The image's content, as an address."""
+    """The image as a data: URL."""
     path = image_path(image)
     kind = IMAGE_TYPES.get(path.suffix[1:].lower())
     if str(path.parent) != "figures" or kind is None:

@@ -8,12 +8,12 @@ from typing import Any
 from bellmark.catalogue import FOLDER, SHARES, Entry, entries, mistakes
 from bellmark.course import Assignment, Course
 from bellmark.grading.grader import Grader
+from bellmark.installed import Files
 from bellmark.kit.judging.manifest import Check
 from bellmark.kit.judging.mistakes import KEEPS_STATE, NO_RETURN, Mistake
 from bellmark.release.failures import failures_of
 from bellmark.release.imports import imported_files
 from bellmark.release.markdown import headings
-from bellmark.release.sources import Files
 
 BUILT_IN = {
     KEEPS_STATE: Entry(

@@ -6,10 +6,10 @@ import zipfile
 from pathlib import Path
 
 from bellmark.course import Course
+from bellmark.installed import Files
 from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.problems import Problems
 from bellmark.release.solutions import solution_files
-from bellmark.release.sources import Files
 from bellmark.release.stage import staged_bundle
 from bellmark.release.student import code_files, student_files
 from bellmark.release.verify import probe_problems, verify

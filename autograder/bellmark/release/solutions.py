@@ -1,7 +1,7 @@
 """The contents of the solutions zip, which staff publish after the deadline."""
 
 from bellmark.course import Assignment, Course
-from bellmark.release.sources import Files
+from bellmark.installed import Files
 
 WARNING = "SOLUTIONS: DO NOT HAND OUT BEFORE THE DEADLINE"
 

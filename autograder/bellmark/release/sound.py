@@ -28,7 +28,7 @@ def sound_versions(course: Course, manifest: Manifest) -> dict[str, str]:
 
 
 def calls_in_reference(course: Course, part: str, earlier: Collection[str]) -> dict[str, list[str]]:
-    """For a part.toml with no `uses`: what is left to write in the stub, and what each calls."""
+    """The default `uses`: each unwritten function of the stub, and what the reference's calls."""
     reference = ast.parse(course.text(f"reference/{part}.py")).body
     uses: dict[str, list[str]] = {}
     for node in ast.parse(course.text(f"student_template/{part}.py")).body:

@@ -9,9 +9,7 @@ from glob import glob
 from pathlib import Path
 
 from bellmark.course import Assignment, Course
-from bellmark.installed import COMPILED as COMPILED
-from bellmark.installed import ENGINE
-from bellmark.installed import Files as Files
+from bellmark.installed import ENGINE, Files
 from bellmark.release.imports import imported_files, module_name
 
 TEMPLATES = Path(__file__).parent / "files"
@@ -66,7 +64,7 @@ def public_check_files(course: Course, assignment: Assignment) -> Files:
 
 
 def grader_files(course: Course, assignment: Assignment) -> Files:
-    """The bundle, less the files that are worked out from these."""
+    """The bundle's source files. Its manifest and expected values are worked out from these."""
     folder = course.root / "assignments"
     files = engine_files(GRADING_ENGINE) | public_check_files(course, assignment)
     files |= python_files(folder / "oracles", "checks/oracles")

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from string import Template
 
 from bellmark.course import Assignment, Course
+from bellmark.installed import Files
 from bellmark.kit.judging.manifest import SHIPPED_SEED, Manifest, json_bytes, read_json
 from bellmark.kit.worker.imports import imports
 from bellmark.release.figures import make_figures
@@ -15,13 +16,7 @@ from bellmark.release.handout import Handout, assignment_facts, read_handout
 from bellmark.release.imports import imported_files, module_name
 from bellmark.release.markdown import code_blocks, commands, figure_names
 from bellmark.release.prices import for_students
-from bellmark.release.sources import (
-    Files,
-    engine_files,
-    public_check_files,
-    support_files,
-    template,
-)
+from bellmark.release.sources import engine_files, public_check_files, support_files, template
 
 
 def student_files(course: Course, assignment: Assignment, bundle: Path) -> Files:

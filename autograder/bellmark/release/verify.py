@@ -13,12 +13,13 @@ from typing import Any
 from bellmark.course import Assignment, Course
 from bellmark.errors import UserError
 from bellmark.grading.grader import Grader
+from bellmark.installed import Files
 from bellmark.kit.judging.manifest import Manifest
 from bellmark.kit.judging.runs import RunOptions
 from bellmark.release.leaks import leaks
 from bellmark.release.libraries import missing_helpers, missing_libraries
 from bellmark.release.problems import Problems
-from bellmark.release.sources import Files, write_files
+from bellmark.release.sources import write_files
 
 Row = dict[str, Any]  # of results.json
 

@@ -44,7 +44,7 @@ class Connection:
         return pickle.loads(self._read(HEADER.unpack(header)[1]))
 
     def ask(self, question: object) -> Any:
-        """With room on the stack: a RecursionError in the middle would leave the answer unread."""
+        """Lifts the recursion limit, since a RecursionError here would leave the answer unread."""
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(min(limit + SPARE_FRAMES, 2**31 - 1))
         try:
@@ -75,7 +75,7 @@ def work(
 ) -> NoReturn:
     grader = Connection(streams)
     try:
-        nowhere = os.open(os.devnull, os.O_RDWR)  # anew: an open file's flags could carry a message
+        nowhere = os.open(os.devnull, os.O_RDWR)  # unshared: workers could signal through its flags
         for standard in range(3):  # 0 is the zygote's connection to the grader
             os.dup2(nowhere, standard)
         os.close(nowhere)
@@ -138,7 +138,7 @@ def refuse_input(*_: object) -> NoReturn:
 
 
 def _draw_off_screen(pyplot: Any) -> None:
-    """Or `matplotlib.use("TkAgg")` would fail a file that works at home."""
+    """Ignores the choice of backend, since `matplotlib.use("TkAgg")` would fail here."""
     switch = pyplot.switch_backend
     pyplot.switch_backend = lambda newbackend: switch("agg")
 

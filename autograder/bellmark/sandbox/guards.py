@@ -52,7 +52,7 @@ SYSTEM_FILES = (
     "/dev/urandom",
     os.path.join(sys.base_prefix, "lib"),
 )
-TESTED_PER_SECRET = 20  # Landlock treats all files in a folder alike, so a few tell
+TESTED_PER_SECRET = 20  # Landlock treats all files in a folder alike, so a few are enough
 
 
 def check_machine() -> int:
@@ -125,7 +125,7 @@ def self_test(
             return f"student code could not read {folder}. Run chmod -R a+rX on it"
     exposed = _can_read if config.landlock else _is_permitted
     for secret in own.secrets:
-        # From a detour, ".." leads to folders that cannot be reached from above.
+        # A detour (see zygote.py) bypasses closed parents, so ".." from one may reach a secret.
         sideways = [os.path.join(way, os.path.relpath(secret, to)) for to, way in detours.items()]
         if any(exposed(path) for path in (secret, *sideways)):
             advice = "Move it" if config.landlock else "Close it with chmod go-rwx"

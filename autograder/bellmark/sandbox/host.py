@@ -193,7 +193,7 @@ def _unused_uid() -> Iterator[int]:
 
 @contextmanager
 def _one_core() -> Iterator[int | None]:
-    """Pins this thread to the least claimed core. A round trip within one is 4 times faster."""
+    """Pins this thread to the least used core. Messages to a worker on it are 4 times faster."""
     if sys.platform != "linux":
         yield None
         return

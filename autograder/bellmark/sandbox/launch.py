@@ -30,7 +30,7 @@ ENVIRONMENT = {
     "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
 }
 INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT")  # an interpreter may not start without them
-PATIENCE_SECONDS = 60  # with a process that runs no student code
+PATIENCE_SECONDS = 60  # how long to wait for a process that runs no student code
 
 
 class Launcher(Protocol):
@@ -46,7 +46,7 @@ class Launcher(Protocol):
 
 
 def await_data(stream: socket.socket) -> None:
-    # A second at a time, so that a pause of the whole machine counts as one.
+    # A second at a time, so that a pause of the whole machine counts as only one second.
     for _ in range(PATIENCE_SECONDS):
         if select.select([stream], [], [], 1)[0]:
             return

@@ -17,10 +17,10 @@ PAUSE = 1  # a look that comes this many seconds late means that the machine sto
 # A machine that gives a grade less than this share of a core is to blame if time runs out.
 # Gradescope gives half.
 FAIR_SHARE = 0.4
-# A look misses most sleeps this short. So that they cannot pass for a busy machine, each time
-# that a worker gives up its core counts as this long in deciding who used the time.
+# Looks miss very short sleeps, which could then pass for a busy machine. So each time that a
+# worker gives up its core, this many seconds count as its own.
 SHORT_SLEEP = 0.0001
-FULL_DISK_BYTES = 64 * 1024  # free
+FULL_DISK_BYTES = 64 * 1024  # a disk with less free space counts as full
 
 IDLE = {"sleeping"}  # not waiting for a core or a disk, nor stopped from outside
 GONE = {"zombie", "dead"}

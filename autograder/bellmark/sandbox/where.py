@@ -19,7 +19,7 @@ FRAME = re.compile(r'^  File "(.{1,600})", line (\d{1,9}) in (.{1,500})$', re.MU
 UNNAMED = ("<module>", "<lambda>", "<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
 OWN_REASONS = ("memory", "exit", "raised", "oversize", "unsendable")
 if sys.platform != "win32":
-    LOOP, STACK = signal.SIGUSR1, signal.SIGUSR2  # ask which loop is turning, or just the line
+    LOOP, STACK = signal.SIGUSR1, signal.SIGUSR2  # ask for the running loop, or just the line
 
 exit_now = os._exit  # `prepare` replaces the original
 
@@ -59,7 +59,7 @@ def prepare(stream: int, folder: str) -> None:
 
 
 def _find_loop(stream: int, folder: str, frame: FrameType | None) -> None:
-    """Runs on a little, to report the first line of the outermost loop that is still turning.
+    """Runs on a little, to report the first line of the outermost loop that is still running.
 
     The line that the signal happened to interrupt would differ from one regrade to the next.
     """

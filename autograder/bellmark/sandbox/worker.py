@@ -126,7 +126,7 @@ class Worker:
         watch = self._watch
         while True:
             seconds = watch.next_look - monotonic()
-            if seconds <= 0:  # it fell due while the grader was the one at work
+            if seconds <= 0:  # a look fell due while the grader was busy
                 watch.look(still_waiting=lambda: False)
             elif any(select(to_read, to_write, [], seconds)):
                 return
@@ -182,7 +182,7 @@ class Worker:
         if not self._alive:
             return None
         self._alive = False
-        self._out.close()  # an idle worker takes the hint
+        self._out.close()  # an idle worker then exits by itself
         try:
             return self._launcher.end()
         finally:

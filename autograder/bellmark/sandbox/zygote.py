@@ -72,7 +72,7 @@ def _next_command(control: socket.socket) -> list[int]:
 
 def _end(worker: int) -> int | None:
     """Kills the worker. If it had already ended, returns its exit status."""
-    # Stopping it first tells, without a race, our own kill from someone else's.
+    # Stop it first: if it is dead instead of stopped, someone else ended it.
     os.kill(worker, signal.SIGSTOP)
     _, status = os.waitpid(worker, os.WUNTRACED)
     with suppress(OSError):

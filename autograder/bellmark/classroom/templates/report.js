@@ -7,7 +7,7 @@ const texts = students.map((one) => {
   return ` ${words(`${one.querySelector(".grow").textContent} ${one.dataset.status}`).join(" ")}`;
 });
 
-// Every word must start a word of the student's. One that starts nobody's may be inside a word.
+// A search word must start a word in the student's entry. If it does so for nobody, it may be inside one.
 function filter() {
   const wanted = words(field.value).map((word) => {
     return texts.some((text) => text.includes(` ${word}`)) ? ` ${word}` : word;
