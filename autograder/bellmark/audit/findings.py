@@ -120,7 +120,11 @@ class Findings:
         for case in self.mistakes:
             if not self._caught_by(case):
                 yield f"The mistake {case.name} loses no points. Add a check that catches it."
-        missed = [case.name for case in self.mistakes if not self._caught_in_public(case)]
+        # Where only hidden checks carry points, the public ones are not meant to tell.
+        public = {check.part for check in self.checks if not check.hidden and check.points}
+        secret = set(parts_with_points(self.checks)) - public
+        told = [case for case in self.mistakes if case.parts[0] not in secret]
+        missed = [case.name for case in told if not self._caught_in_public(case)]
         if self._too_many(missed, CAUGHT_IN_PUBLIC):
             yield (
                 f"Under {CAUGHT_IN_PUBLIC:.0%} of the mistakes fail a public check. "

@@ -72,6 +72,7 @@ def measure(
         for future in tqdm(done, assignment.name, len(futures), leave=False, disable=None):
             future.result()
         is_whole = not (options.only or options.match)
-        own = [miss for found in pool.map(own_audit, parts if is_whole else []) for miss in found]
+        audits = [pool.submit(own_audit, course.root, part) for part in parts if is_whole]
+        own = [miss for future in audits for miss in future.result()]
     checks, known = [] if hints_only else cases.own_checks, Mistakes(bundle / "checks")
     return Findings(course, parts, checks, known, own, **tried)

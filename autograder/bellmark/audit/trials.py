@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from bellmark.audit.habits import SAID
@@ -140,11 +141,11 @@ def grade_correct(
     return trial
 
 
-def own_audit(part: str) -> list[str]:
-    """The misses that `misses()` in the part's audit.py yields, if it has that file."""
+def own_audit(course: Path, part: str) -> list[str]:
+    """The misses that `misses(course)` in the part's audit.py yields, if it has that file."""
     current_grader()  # which makes the checks importable
     name = f"checks.{part}.audit"
-    return list(import_checks(name).misses()) if find_spec(name) else []
+    return list(import_checks(name).misses(course)) if find_spec(name) else []
 
 
 def grade_lookup(reference: Files, checks: list[Check]) -> Trial:
@@ -173,7 +174,9 @@ def grade_lookup(reference: Files, checks: list[Check]) -> Trial:
             runs.check(check, RunOptions())
         runs.grading_seed = seed
         for check in checks:
-            trial.add(runs.check(check, RunOptions()))
+            trial.add(verdict := runs.check(check, RunOptions()))
+            if verdict.student_id and not verdict.failure:  # the table is one student's own
+                trial.loss += check.points
     return trial
 
 

@@ -180,4 +180,4 @@ def _state(verdict: Verdict) -> str:
         return WAITING
     if verdict.failure.kind != NOT_STARTED:
         return FAILED
-    return NOT_STARTED if verdict.check.points else OPTIONAL
+    return OPTIONAL if verdict.check.optional else NOT_STARTED

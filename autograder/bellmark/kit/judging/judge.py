@@ -69,6 +69,8 @@ class Judge:
 
     def _settle(self, check: Check, sound: tuple[str, ...]) -> Verdict:
         verdict = self._run(check, sound)
+        if verdict.student_id:  # a rerun is another guess, and its time tells that one was wrong
+            return verdict
         for cause in (self._the_worker_was_spoiled, self._state_was_kept):
             if verdict.is_students_failure and not verdict.failed_as("not started"):
                 verdict = cause(verdict, sound)

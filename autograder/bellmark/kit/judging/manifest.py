@@ -37,6 +37,11 @@ class Check:
         return f"{self.part}.{self.name}" + ".hidden" * self.twin
 
     @property
+    def optional(self) -> bool:
+        """A check of no points is tagged "required" if a hidden check's points depend on it."""
+        return not self.points and "required" not in self.rules
+
+    @property
     def function(self) -> str:
         """The student's function or class."""
         return owner(self.subject)

@@ -138,7 +138,7 @@ def _charge_in_full(ledger: _Ledger, verdict: Verdict, has_price: set[str]) -> N
     """To the narrowest unpriced mistake that accounts for it, or else to what the check saw."""
     if unpriced := [mistake for mistake in verdict.likely if mistake.id not in has_price]:
         deduction = ledger.deductions[min(unpriced, key=lambda m: len(m.accounts_for)).id]
-    elif verdict.check.points or not verdict.failed_as("not started"):
+    elif not (verdict.check.optional and verdict.failed_as("not started")):
         deduction = ledger.add(*_unnamed(verdict), [verdict])
     else:
         return  # optional work

@@ -65,7 +65,7 @@ class Verdict:
         if self.failure is None:
             return self.note
         lines = self.failure.lines()
-        if not self.check.points:
+        if self.check.optional:
             lines.append(NO_POINTS)
         if self.failure.kind == "not started":
             return "\n".join([*lines, *labelled("Builds on", self.note, 3)])
