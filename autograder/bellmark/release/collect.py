@@ -175,7 +175,7 @@ def _check(
         twin=any(check.name == name for check in others.values()),
         rules=list(tags[1:]),
         seconds=seconds,
-        shared=function.__module__.startswith("checks.shared"),
+        shared=function.__module__.startswith(("checks.shared", "checks.oracles")),
         is_property=is_hypothesis_test(function),
     )
 

@@ -27,7 +27,7 @@ class Check:
     twin: bool = False  # it is hidden, and a public check of its part has the same name
     rules: list[str] = field(default_factory=list)  # its other tags, which probes may share
     seconds: float | None = None  # its own limit, in place of the assignment's
-    shared: bool = False  # it comes ready-made from `checks.shared`
+    shared: bool = False  # it comes ready-made from `checks.shared` or `checks.oracles`
     waived: bool = False  # everyone gets its points
     is_property: bool = False  # Hypothesis gives it examples
 
