@@ -101,7 +101,7 @@ def unfair_tolerance(course: Path, asked: Question, part: str, run: Experiment) 
     files = [course / f"reference/{part}.py"]
     files += sorted(course.glob(f"reference/other_solutions/*/{part}.py"))
     for id, file in zip(IDS, files, strict=False):
-        with _solution(file, course / "reference") as code, redirect_stdout(io.StringIO()):
+        with solution(file, course / "reference") as code, redirect_stdout(io.StringIO()):
             results, truth, room = run(n := asked.numbers(id), code)
         mean, spread = np.mean(results), STANDARD_ERRORS * np.std(results)
         seen = f"The question {asked.name}, for the id {id} and with {file.relative_to(course)},"
@@ -112,7 +112,7 @@ def unfair_tolerance(course: Path, asked: Question, part: str, run: Experiment) 
 
 
 @contextmanager
-def _solution(file: Path, reference: Path) -> Iterator[ModuleType]:
+def solution(file: Path, reference: Path) -> Iterator[ModuleType]:
     """The file as a module, which imports the files beside it or else the reference's."""
     folders, path = [file.parent, reference], sys.path[:]
     names = {other.stem for folder in folders for other in folder.glob("*.py")}
