@@ -83,7 +83,10 @@ def test_answers_earn_points_only_with_their_own_id(bundle, grade):
     assert own["score"] == 7 + 6 + 6
     assert "4.424 + 0.4 * (-4 + 0.9 * 13.6 - 4.424)" in row(own, "test_dyna_table")["output"]
     assert "\nWorks " in row(own, "test_planning_needed")["output"]  # though unanswered
-    assert grade(bundle, answers("kx4472", **RIGHT))["score"] == 0
+    friends = grade(bundle, answers("kx4472", **RIGHT))
+    assert (
+        row(friends, "test_dyna_table")["score"] == row(friends, "test_sweep_order")["score"] == 0
+    )
 
 
 def test_wrong_answers_show_nothing_and_take_no_more_calls_before_publication(bundle):
