@@ -242,7 +242,7 @@ def test_td_update_learns(student: Student) -> None:
         q[s_next] = next_value, 2 * next_value
         for terminated in (True, False):
             student.call("td_update", q, s, 1, s_next, r, terminated, alpha=0.5, gamma=0.75)
-        return q[s]
+        return q[s, :]
 
     expect_learning(student, learned, f"q[{s}]")
 

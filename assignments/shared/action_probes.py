@@ -11,7 +11,15 @@ from bellmark.checks import Failure, Student
 from . import runs
 from .arena import Agent, Arena
 from .attempts import attempt
-from .choice_hints import FEW, Picks, exploration_hints, explores_by_noise, favourite, greedy_hints
+from .choice_hints import (
+    FEW,
+    MOST,
+    Picks,
+    exploration_hints,
+    explores_by_noise,
+    favourite,
+    greedy_hints,
+)
 from .random_hints import global_random_hints
 from .worlds import bandit, new_states
 
@@ -48,9 +56,11 @@ def greedy_choices(student: Student, agent: Agent) -> Iterator[str]:
 
 def prefers_what_paid(student: Student, agent: Agent) -> bool:
     """Only one action pays, and the agent comes to take it, wherever it keeps what it learns."""
-    arena = Arena(bandit([-1.0, -1.0, 1.0, -1.0], 2 * FEW, length=1), np.zeros((2, 4)))
+    rewards = [-1.0, -1.0, 1.0, -1.0]
+    arena = Arena(bandit(rewards, 2 * FEW, length=1), np.zeros((2, 4)))
     steps = attempt(student, agent, arena, **agent.one_update, epsilon=0.0).steps
-    return len(steps) > FEW and favourite([step.a for step in steps[FEW:]]) == 2
+    later = [step.a for step in steps[FEW:]]
+    return bool(later) and favourite(later) == rewards.index(max(rewards))
 
 
 def fresh_choices(student: Student, agent: Agent) -> Iterator[str]:
@@ -66,7 +76,7 @@ def fresh_choices(student: Student, agent: Agent) -> Iterator[str]:
     best = [table[0].argmax() for table in tables]
     # The steps at which the best action had just changed, and whether the old one was taken.
     stale = [steps[k].a == best[k - 1] for k in range(1, len(steps)) if best[k] != best[k - 1]]
-    if len(stale) >= len(row) / 2 and favourite([*map(int, stale)]):
+    if len(stale) >= len(row) / 2 and sum(stale) >= MOST * len(stale):
         yield "chooses-too-early"
 
 
@@ -101,7 +111,7 @@ def explores_at_first(student: Student, agent: Agent) -> bool:
         arena = runs.many_episodes(episodes=1, space_seed=seed)
         attempt(student, agent, arena, **settings, rng=np.random.default_rng(seed))
         greedy += arena.steps[0].a == 0
-    return greedy < FEW / 4
+    return bool(greedy < (1 - MOST) * FEW)
 
 
 def randomness(student: Student, agent: Agent) -> Iterator[str]:
