@@ -52,6 +52,16 @@ def taught(counts: dict[Sample, int], pair: Pair = (0, 1)) -> list[Call]:
     return [new("LearnedModel"), *updates]
 
 
+def check_planning_converges(student: Student) -> None:
+    """The last step of a corridor pays. Planning has to carry that back to its start."""
+    r = student.random.randint(2, 30)
+    world = scripted((3, 1), [(0, [Move(1, 0.0), finish(2, r)])])
+    # With alpha 1 it is enough to draw state 0 once, which 40 draws all but surely do.
+    arena = DYNA_Q.play(student, world, np.zeros((3, 1)), planning_steps=40, alpha=1.0, gamma=0.5)
+    headline = f"State 0 leads to state 1, which pays {r}. Planning should bring q[0, 0] to Q*."
+    student.expect(arena.q[0, 0], r / 2, headline)
+
+
 def update_counts(
     student: Student, shape: tuple[int, int], paths: Sequence[Sequence[int]], planning_steps: int
 ) -> list[tuple[Step, Counter[Pair]]]:

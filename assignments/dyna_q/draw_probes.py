@@ -12,35 +12,29 @@ from ..shared.worlds import Episode, Move, finish
 from . import tally
 
 ROUNDS = 30  # of planning, that an experiment watches
+PLANS = 8  # in a round
+LIKE_AN_EVEN_CHANCE = 0.36  # as the share of draws of a reward that should get about 0.16
 
 
-def picks(student: Student, *, varied_rewards: bool = False) -> QTable:
-    """How often each round of 8 plans picks state 0, 1 and 2. Each should get a third.
+def picks(student: Student) -> QTable:
+    """How often each round picks state 0, 1 and 2. Each should get a third.
 
     State 0 was seen in the episode before, and state 1 just once. The agent stays in state 2,
-    whose rewards can differ by so little that they still count as 1.
+    whose rewards differ, but by so little that they still count as 1.
     """
-    stays = [Move(2, 1 + varied_rewards * k * 1e-6) for k in range(ROUNDS)]
-    episodes: list[Episode] = [
-        (0, [*[Move(0, 1.0)] * 9, finish(3, 1.0)]),
-        (1, [Move(2, 1.0), *stays, finish(3, 1.0)]),
-    ]
-    found = tally.by_state(student, episodes, 8)[11 : 11 + ROUNDS, :3]
+    stays = [Move(2, 1 + k * 1e-6) for k in range(ROUNDS)]
+    episodes: list[Episode] = [(0, [finish(3, 1.0)]), (1, [Move(2, 1.0), *stays, finish(3, 1.0)])]
+    found = tally.by_state(student, episodes, PLANS)[2 : 2 + ROUNDS, :3]
     found[:, 2] -= found[:, 2].min() > 0  # the real step's own update
     return found
-
-
-def favours_state_2(found: QTable) -> bool:
-    once, often = found[:, 1:].sum(axis=0).round().astype(int).tolist()
-    return often > once > 0 and not plausible(often, once + often, 0.5)
 
 
 @tags("dyna_q", "planning", "picking", "pairs")
 def picked_pairs(student: Student) -> Iterator[str]:
     found = picks(student)
     earlier, once, current = found.sum(axis=0)
-    if found.sum(axis=1).min() < 6 or found.max() > 10 or not current:
-        return  # too few draws to judge, or the agent does not know where it is
+    if np.abs(found.sum(axis=1) - PLANS).max() > 2 or not current:
+        return  # these are not the draws, or the agent does not know where it is
     if not earlier and not once:
         yield "plans-latest-pair"
         return
@@ -50,10 +44,8 @@ def picked_pairs(student: Student) -> Iterator[str]:
         yield "one-pair-per-round"
     elif found[:, 1].min() >= 1 and np.ptp(found[:, 1]) <= 1:
         yield "without-replacement"
-    elif favours_state_2(found):
+    elif current > once and not plausible(round(current), round(once + current), 0.5):
         yield "plans-by-visits"
-    elif favours_state_2(picks(student, varied_rewards=True)):
-        yield "plans-by-outcomes"
 
 
 @tags("dyna_q", "planning", "picking")
@@ -61,13 +53,14 @@ def lone_action(student: Student) -> Iterator[str]:
     """One action is tried in state 1 and all six in state 0. Is each state planned equally?"""
     # Each update lowers its entry, so that even a greedy agent tries every action.
     episodes = [(1, [*[Move(0, -1.0)] * 2 * ROUNDS, finish(2, -1.0)])]
-    found = np.abs(tally.changes(student, np.zeros((3, 6)), episodes, 8, epsilon=0.5))
+    found = np.abs(tally.changes(student, np.zeros((3, 6)), episodes, PLANS, epsilon=0.5))
     tried = np.count_nonzero(found[:ROUNDS, 0].sum(axis=0))
     lone = found[ROUNDS:-1, 1].sum(axis=1)
-    count, draws = round(lone.sum()), 8 * ROUNDS
-    independent = np.count_nonzero(lone) > 0.8 * ROUNDS
-    near_half = 0.3 < count / draws < 0.7 and not plausible(count, draws, 1 / (1 + tried))
-    if tried > 1 and independent and near_half:
+    count, draws = round(lone.sum()), PLANS * ROUNDS
+    # If one pair is drawn for a whole round, there are too few draws to judge.
+    if tried < 2 or np.count_nonzero(lone) < 0.8 * ROUNDS:
+        return
+    if plausible(count, draws, 1 / 2) and not plausible(count, draws, 1 / (1 + tried)):
         yield "state-then-action"
 
 
@@ -94,7 +87,7 @@ def who_is_paid(student: Student) -> Iterator[str]:
     """A walk through 24 states in which only the step from state 16 pays. Only it should gain."""
     paying = 16
     walk = [(0, [*(Move(s + 1, float(s == paying)) for s in range(24)), finish(25, 0.0)])]
-    found = tally.by_state(student, walk, 8)
+    found = tally.by_state(student, walk, PLANS)
     others = np.flatnonzero(found[paying, :paying])
     spread = len(others) > 2 or (len(others) > 0 and found[paying, paying])
     if spread and not found[paying + 1 :].any():
@@ -119,16 +112,16 @@ def drawn_rewards(student: Student) -> Iterator[str]:
         # A control: in code that never leaves its first state, the real reward is the latest too.
         advances = tally.by_state(student, [(0, [Move(1, 1.0), finish(2, 1.0)])], plans)[:, 1].any()
         if paid.min() >= plans - 1 and advances and not any(who_is_paid(student)):
-            yield "plans-last-outcome"
+            yield "last-outcome-only"
         return
     if ones.min() >= plans - 1:
-        yield "plans-first-outcome"
+        yield "first-outcome-only"
     elif (ones != ones.round()).any():
         yield "plans-with-an-average"
     elif ((ones == 0) | (ones >= plans - 1)).all():
-        yield "one-sample-per-round"
-    elif ones.mean() / plans > 0.36:  # it should be near 0.16, and an even chance gives 0.5
-        yield "plans-distinct-uniformly"
+        return  # one draw for a whole round: too few to judge
+    elif ones.mean() / plans > LIKE_AN_EVEN_CHANCE:
+        yield "samples-distinct-uniformly"
     # With alpha 1, an entry is the reward of its last update.
     rewards = [float(k) for k in range(1, 16)]
     values = tally.one_pair(student, rewards, 2, alpha=1.0, gamma=0.0).cumsum()

@@ -31,8 +31,7 @@ def one_sample(student: Student) -> Iterator[str]:
             if not same(reward, r) and abs(reward - r) < 1:
                 yield "rounds-rewards"
         case []:
-            if outcomes_after(student, taught({A: 1})):
-                yield "drops-endings"
+            return  # it drops samples that terminated, or all of them
         case _:
             yield "outcome-format"
 
@@ -47,6 +46,8 @@ def counting(student: Student) -> Iterator[str]:
         yield "first-outcome-only"
     elif len(states) == 8:
         yield "outcomes-repeated"
+    elif weights == [0, 0, 0] and outcomes_after(student, taught({A: 4}))[0][0] == 1:
+        yield "drops-the-fraction"
     elif states == [1, 2, 3] and len(set(weights)) == 1:
         yield "seen-not-counted"
     elif states == [1, 2, 3] and not same(sum(weights), 1):
@@ -59,6 +60,7 @@ def distinct_samples(student: Student) -> Iterator[str]:
         return  # it keeps no two samples apart
     if len(outcomes_after(student, taught({A: 1, (1, 8.0, False): 1}))) == 1:
         yield "one-reward-per-state"
+        return  # the flag is usually kept in the same way
     ended = (1, 4.0, True)
     keeps_flag = [row[3] for row in outcomes_after(student, taught({ended: 1}))] == [True]
     if keeps_flag and len(outcomes_after(student, taught({A: 1, ended: 1}))) == 1:
@@ -67,7 +69,7 @@ def distinct_samples(student: Student) -> Iterator[str]:
 
 @tags("LearnedModel", "outcomes")
 def what_else_matters(student: Student) -> Iterator[str]:
-    """A pair's outcomes should depend on all of its own samples, and on nothing else."""
+    """A pair's outcomes should depend on its own samples, and on nothing else."""
     script = taught({A: 1, B: 1})
     alone = outcomes_after(student, script)
     others = [do("update", 0, 0, *C), do("update", 1, 1, *C), do("update", 1, 0, *C)]
@@ -75,8 +77,6 @@ def what_else_matters(student: Student) -> Iterator[str]:
         yield "pairs-mixed-up"
     if outcomes_after(student, [*script[:-1], do("outcomes", 0, 1), script[-1]]) != alone:
         yield "stale-outcomes"
-    if len(alone) == 2 and len(outcomes_after(student, taught({A: 1, B: 1100}))) == 1:
-        yield "forgets-old-samples"
 
 
 @tags("LearnedModel", "pairs")
@@ -86,8 +86,6 @@ def listed_pairs(student: Student) -> Iterator[str]:
     listed = as_pairs(student.script(*script)[-1])
     if len(listed) > len(set(listed)):
         yield "pairs-repeated"
-    if set(listed) != set(seen):
-        yield "wrong-pairs"
     other = [new("LearnedModel").on("other"), do("update", 4, 0, *A).on("other")]
     if as_pairs(student.script(*script[:-1], *other, do("pairs"))[-1]) != listed:
         yield "models-share-counts"
@@ -97,12 +95,9 @@ def listed_pairs(student: Student) -> Iterator[str]:
 def drawn_samples(student: Student) -> Iterator[str]:
     """The draws, against the frequencies that the same model reports."""
     draws = 600
-    *_, before, answers, after = student.script(
-        *taught({A: 1, B: 6, C: 1}),
-        do("outcomes", 0, 1),
-        do("sample", 0, 1, student.rng()).times(draws),
-        do("outcomes", 0, 1),
-    )
+    script = taught({A: 1, B: 6, C: 1})
+    weights = [row[0] for row in outcomes_after(student, script)]
+    answers = student.script(*script, do("sample", 0, 1, student.rng()).times(draws))[-1]
     yield from global_random_hints(student)
     match answers[0]:
         case [int(), _, _]:
@@ -113,13 +108,11 @@ def drawn_samples(student: Student) -> Iterator[str]:
         case _:
             yield "sample-format"
             return
-    if before != after:
-        yield "sampling-counts"
-    elif not same([row[0] / as_outcomes(before)[0][0] for row in as_outcomes(before)], [1, 6, 1]):
+    if not same([weight / weights[0] for weight in weights], [1, 6, 1]):
         return  # the counts themselves are wrong
-    elif not drawn.keys() <= {A, B, C}:
-        yield "sample-never-seen"
-    elif len(drawn) == 1:
+    if not drawn.keys() <= {A, B, C}:
+        return  # so are the samples
+    if len(drawn) == 1:
         yield "always-one-sample"
     elif all(plausible(drawn[sample], draws, 1 / 3) for sample in (A, B, C)):
         yield "samples-distinct-uniformly"

@@ -32,37 +32,36 @@ def late_or_never(student: Student) -> Iterator[str]:
 
 @tags("dyna_q", "planning", "update")
 def number_of_updates(student: Student) -> Iterator[str]:
-    """Counts the updates after each step, with 0, 3 and 5 planning steps."""
-    none, three, five = (np.array(tally.updates(student, n)) for n in (0, 3, 5))
-    if (five != five.round()).any() or five.max() > 1000:
+    """Counts the updates after each step, with 3, 5 and 0 planning steps."""
+    try:
+        three, five = (tally.updates(student, n) for n in (3, 5))
+    except Failure as crash:
+        if "larger than population" in crash.headline or "larger sample" in crash.headline:
+            yield "without-replacement"
+        return
+    if (five != five.round()).any() or five.max() > tally.TOO_MANY:
         return  # these are not whole updates
     first, middle, last = (five - three) / 2  # updates for each further planning step
-    real, spare = none[1], three[1] - 3
-    if middle == 1 and real == 0:
-        yield "no-real-update"
-    if middle == 1 and spare == real - 1:
-        yield "one-plan-short"
-    if middle == 1 and spare == real == 2:
-        yield "one-plan-extra"
-    if middle == 1 and first == 0:
-        yield "plans-before-model-update"
-    if middle == 1 and last == 0 and (real == 0 or none[2] != 0):
-        yield "no-planning-at-the-end"
-    if middle == 0 and last == 1:
-        yield "plans-only-at-the-end"
-    if middle == last == 0 and five[1] == real == 1:
+    if middle == last == 0 and five[1] == 1:
         yield from late_or_never(student)
-    elif middle == last == 0 and five[1] >= 2:
+    elif middle == last == 0 and five[1]:
         yield "planning-steps-ignored"
-
-
-@tags("dyna_q", "planning")
-def more_plans_than_pairs(student: Student) -> Iterator[str]:
-    try:
-        tally.updates(student, 3)
-    except Failure as failure:
-        if "larger than population" in failure.headline or "larger sample" in failure.headline:
-            yield "without-replacement"
+    elif middle == 0 and last == 1:
+        yield "plans-only-at-the-end"
+    if middle != 1:
+        return
+    _, real, real_at_the_end = tally.updates(student, 0)
+    planned = three[1] - real
+    if real == 0:
+        yield "no-real-update"
+    if planned == 3 - 1:
+        yield "one-plan-short"
+    if planned == 3 and real == 2:
+        yield "one-plan-extra"
+    if first == 0:
+        yield "plans-before-model-update"
+    if last == 0 and (real == 0 or real_at_the_end):  # else that step is not learned from at all
+        yield "no-planning-at-the-end"
 
 
 @tags("dyna_q", "planning")
@@ -75,46 +74,38 @@ def planning_in_sequence(student: Student) -> Iterator[str]:
 
 @tags("dyna_q", "planning", "update")
 def planning_update(student: Student) -> Iterator[str]:
-    """Compares a planning update with the real one that it repeats. Its error is 7 + 8 - 2."""
-    q = np.array([[2.0], [16.0], [0.0]])
-    episodes = [(0, [Move(1, 7.0), finish(2, 0.0)])]
+    """Compares a planning update with the real one that it repeats."""
+    old, r, following, gamma = 2.0, 7.0, 16.0, 0.5
+    q = np.array([[old], [following], [0.0]])
+    episodes = [(0, [Move(1, r), finish(2, 0.0)])]
     real, two, four = (
-        tally.changes(student, q, episodes, n, gamma=0.5)[0, 0, 0] for n in (0, 2, 4)
+        tally.changes(student, q, episodes, n, gamma=gamma)[0, 0, 0] for n in (0, 2, 4)
     )
-    planned = (four - two) / 2
-    if planned == real:
-        return  # any mistake is in both, and the shared probes name it
-    if abs(four) > 1e6 > abs(real):
-        yield "planning-ignores-alpha"
-    elif planned == 7 - 2:
-        yield "planning-drops-future"
-    elif planned in (7 + 16 - 2, (7 + 16) / 2 - 2):
-        yield "planning-misplaces-gamma"
-    elif planned in (7 + 8, 7 + 8 + 2) or (planned == -13 and four < real):
-        yield "planning-wrong-error"
+    if real != r + gamma * following - old or (four - two) / 2 == real:
+        return  # the shared probes name what is wrong with the real one
+    if abs(four) > tally.TOO_MANY or tally.plans_after_each_step(student):
+        yield "wrong-planning-update"
 
 
 @tags("dyna_q", "endings")
 def planned_endings(student: Student) -> Iterator[str]:
-    """A step pays 1 and reaches a state worth a million. Which updates count that future?"""
-    q = np.array([[0.0], [0.0], [1e6], [0.0]])
+    """A step pays 1 and reaches a state that is worth a fortune. Which updates count that?"""
+    fortune = 2.0**20
+    q = np.array([[0.0], [0.0], [fortune], [0.0]])
     elsewhere: Episode = (1, [*[Move(1, 0.0)] * 4, finish(3, 0.0)])
 
-    def tallies(moves: list[Move], planning_steps: int) -> QTable:
-        episodes = [(0, moves), elsewhere]
-        return np.abs(tally.changes(student, q, episodes, planning_steps, gamma=0.5))[:, 0, 0]
+    def fortunes(moves: list[Move], planning_steps: int) -> QTable:
+        """How often that step's entry counted the fortune, at once and at each later step."""
+        found = tally.changes(student, q, [(0, moves), elsewhere], planning_steps, gamma=1.0)
+        return np.asarray(np.abs(found[:, 0, 0] / fortune).round())
 
-    ended = tallies([Move(2, 1.0, terminated=True)], 8)
-    if 3 < ended[0] < 1000 < ended[1:5].sum() < 1e9:
+    at_once, *later = fortunes([Move(2, 1.0, terminated=True)], 8)
+    if not at_once and 0 < sum(later) < tally.TOO_MANY:
         yield "planning-uses-real-flag"
     cut, going_on = [Move(2, 1.0, truncated=True)], [Move(2, 1.0), finish(3, 0.0)]
-    after_cut, after_others = (
-        tallies(moves, 4)[0] - tallies(moves, 2)[0] for moves in (cut, going_on)
-    )
-    if 0 < tallies(cut, 0)[0] < 1000 < tallies(going_on, 0)[0]:
+    plans_after_cut = tally.by_state(student, [(0, cut)], 4)[0, 0] > 1
+    if plans_after_cut and fortunes(cut, 4)[0] <= 1 < fortunes(going_on, 4)[0] < tally.TOO_MANY:
         yield "truncation-as-terminal"
-    if 1 < after_cut < 1000 < after_others:
-        yield "model-stores-truncation"
 
 
 PROBES = [*MODEL_PROBES, *DRAW_PROBES, *probing.for_agent(DYNA_Q, without=["updates-twice"])]

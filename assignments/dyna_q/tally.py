@@ -19,6 +19,7 @@ from ..shared.worlds import Episode, Move, finish, scripted
 from .cases import DYNA_Q
 
 TINY = 2**-40
+TOO_MANY = 1000  # a tally above this counts no updates: it comes from one that ignores alpha
 
 
 def changes(
@@ -47,12 +48,11 @@ def one_pair(
     return found[:, 0, 0]
 
 
-def updates(student: Student, planning_steps: int) -> tuple[float, float, float]:
+def updates(student: Student, planning_steps: int) -> QTable:
     """The number of updates after the first step of an episode, a middle one and the last."""
-    first, middle, last = np.abs(one_pair(student, [1.0] * 3, planning_steps))
-    return first, middle, last
+    return np.abs(one_pair(student, [1.0] * 3, planning_steps))
 
 
 def plans_after_each_step(student: Student) -> bool:
     """A control: two more planning steps make two more updates."""
-    return updates(student, 5)[1] - updates(student, 3)[1] == 2
+    return bool(updates(student, 5)[1] - updates(student, 3)[1] == 2)

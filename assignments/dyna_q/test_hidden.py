@@ -23,6 +23,7 @@ from ..oracles import legal, rules
 from ..oracles.dyna import expect_legal_dyna
 from ..shared.inputs import edge_alphas, edge_gammas, shapes
 from ..shared.worlds import Move, finish, scripted
+from . import cases
 from .cases import DYNA_Q, as_outcomes, as_pairs, as_samples, taught, update_counts
 
 # Values that collide when they are hashed, rounded or joined into one key.
@@ -144,7 +145,7 @@ def test_every_step_is_legal(
 
 @number(17)
 @weight(1)
-@tags("dyna_q", "planning", "picking", "sampling")
+@tags("dyna_q", "planning", "picking", "sampling", "update")
 def test_planning_draws_afresh(student: Student) -> None:
     """Each planning step draws its own pair, with replacement, and its own sample."""
     steps = update_counts(student, (3, 1), [[1] + [0] * 70], planning_steps=2)[1:]
@@ -199,7 +200,7 @@ def test_long_run(student: Student) -> None:
 
 @number(19)
 @weight(1)
-@tags("dyna_q", "greedy", "exploration")
+@tags("dyna_q", "greedy", "exploration", "update")
 def test_action_rules(student: Student) -> None:
     """Dyna-Q keeps epsilon as given, and breaks ties at random."""
     rules.check_action_rules(student, DYNA_Q)
@@ -211,3 +212,4 @@ def test_action_rules(student: Student) -> None:
 def test_convergence(student: Student) -> None:
     """Dyna-Q converges to Q* at least as fast as Q-learning must."""
     rules.check_convergence(student, DYNA_Q)
+    cases.check_planning_converges(student)

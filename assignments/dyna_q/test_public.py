@@ -12,6 +12,7 @@ from rl_lab import Pair, Sample
 from ..shared import agents, convergence
 from ..shared.inputs import mild_reward, reward
 from ..shared.worlds import Episode, Move, finish, scripted
+from . import cases
 from .cases import DYNA_Q, as_outcomes, as_pairs, as_samples, taught, update_counts
 
 
@@ -120,7 +121,7 @@ def test_planning_steps(student: Student) -> None:
 
 @number(7)
 @weight(1)
-@tags("dyna_q", "planning", "picking")
+@tags("dyna_q", "planning", "picking", "update")
 def test_planning_is_uniform(student: Student) -> None:
     """Planning picks uniformly among all the pairs seen, in this episode or an earlier one."""
     planning_steps = student.random.randint(35, 45)
@@ -151,7 +152,7 @@ def test_planning_is_uniform(student: Student) -> None:
 
 @number(8)
 @weight(1)
-@tags("dyna_q", "endings")
+@tags("dyna_q", "endings", "update")
 def test_ways_to_end(student: Student) -> None:
     """In planning too, termination ends the future and a time limit does not."""
     agents.check_endings(student, DYNA_Q)
@@ -166,7 +167,7 @@ def test_ways_to_end(student: Student) -> None:
 
 @number(9)
 @weight(1)
-@tags("dyna_q", "greedy", "exploration")
+@tags("dyna_q", "greedy", "exploration", "update")
 def test_choices(student: Student) -> None:
     """Dyna-Q acts epsilon-greedily on the table that planning left."""
     agents.check_choice_after_planning(student, DYNA_Q, planning_steps=6)
@@ -198,3 +199,22 @@ def test_converges(student: Student, mdp: convergence.SolvedMDP) -> None:
     """On generated MDPs, Dyna-Q approaches Q* at least as fast as Q-learning must."""
     # These MDPs are deterministic, so the model is exact and no planning update can do harm.
     convergence.check_convergence(student, DYNA_Q, mdp, planning_steps=2)
+    cases.check_planning_converges(student)
+
+
+@number(21)
+@weight(0)
+@tags("LearnedModel", "outcomes")
+def test_one_sample(student: Student) -> None:
+    """A model that has seen one sample gives it back."""
+    sample = (student.random.randint(1, 9), float(student.random.randint(1, 99)), False)
+    answer = student.script(*taught({sample: 1}, (0, 0)), do("outcomes", 0, 0))[-1]
+    student.expect(as_outcomes(answer), [(1, *sample)], "outcomes gives the wrong list.")
+
+
+@number(22)
+@weight(0)
+@tags("dyna_q", "update", "episodes")
+def test_learns(student: Student) -> None:
+    """Dyna-Q learns from a reward."""
+    agents.check_learns(student, DYNA_Q)

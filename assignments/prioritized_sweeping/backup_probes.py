@@ -29,35 +29,37 @@ def outcomes_used(student: Student) -> Iterator[str]:
     runs = [changes(student, forks, gamma=0.0, rng=student.rng()) for _ in range(3)]
     if any((run != runs[0]).any() for run in runs):
         yield "backs-up-a-sample"
-    else:
-        usual = after_rewards(student, [1, BIG], theta=4.0)
-        if usual and usual == after_rewards(student, [2, BIG], theta=4.0):
-            yield "last-outcome-backup"
-            return
-        if not usual and one_step(student, BIG, theta=4.0):
-            yield "first-outcome-backup"
-        if usual > 2 and usual == after_rewards(student, [1, 1, 1, BIG], theta=4.0):
-            yield "outcomes-not-weighted"
-            return
-        earlier = [(([0, 0], {0: r}), ([0, 0], {0: BIG})) for r in (1, 2)]
-        one, two = (
-            changes(student, *walks, gamma=0.0, theta=4.0)[:3, 0].sum() for walks in earlier
-        )
-        if usual and one == two != 0:
-            yield "model-reset-each-episode"
+        return
+    usual = after_rewards(student, [1, BIG], theta=4.0)
+    if usual and usual == after_rewards(student, [2, BIG], theta=4.0):
+        yield "last-outcome-only"
+        return
+    earlier = [(([0, 0], {0: r}), ([0, 0], {0: BIG})) for r in (1, 2)]
+    one, two = (changes(student, *walks, gamma=0.0, theta=4.0)[:3, 0].sum() for walks in earlier)
+    if usual and one == two != 0:
+        yield "model-reset-each-episode"
     # A reward of 9 is a surprise of 9, but it lifts the average only to 2.
     surprise, none = (after_rewards(student, [1] * 7 + [r], theta=3.0) for r in (9, 2))
-    if surprise and not none:
+    if (surprise and not none) or predecessor_by_one_outcome(student):
         yield "priority-from-sample"
+
+
+def predecessor_by_one_outcome(student: Student) -> bool:
+    """State 1 gains 8, and state 0 is then wrong by 1, which is below theta.
+
+    In one run that is because it seldom leads there, and in the control because of gamma.
+    """
+    seldom, always = (
+        changes(student, walk, gamma=gamma, theta=3.0, planning_steps=3)[:-1, 0].any()
+        for walk, gamma in [(([0, 2] * 7 + [0, 1, 3], {15: 8}), 1.0), (([0, 1, 3], {1: 8}), 1 / 8)]
+    )
+    return bool(seldom and not always)
 
 
 @tags("prioritized_sweeping", "update")
 def direction(student: Student) -> Iterator[str]:
     """The same surprise upwards and downwards, for the pair taken and for the one before it."""
     up, down = one_step(student, 8), one_step(student, -8)
-    if up == down > 0:
-        yield "moves-by-priority"
-        return
     # Entries of 16 stay above 0, in case a maximum is wrong below that.
     rise, fall = (
         changes(student, ([0, 1, 2], {1: r}), start=[16, 16], planning_steps=3)[1] for r in (24, 8)
@@ -75,9 +77,7 @@ def threshold(student: Student) -> Iterator[str]:
     below, at, above = (one_step(student, r, theta=4.0) for r in (2, 4, 8))
     # State 1 is above theta. State 0 stays below it, with or without the discount.
     walk = changes(student, ([0, 1, 2], {0: -1, 1: 4.5}), theta=4.0, gamma=0.25, planning_steps=3)
-    if below and not above:
-        yield "theta-reversed"
-    elif (below and not updates_directly(student)) or walk[1, :2].all():
+    if (below and not updates_directly(student)) or walk[1, :2].all():
         yield "theta-ignored"
     elif at and not below:
         yield "pushes-at-theta"
@@ -85,15 +85,4 @@ def threshold(student: Student) -> Iterator[str]:
         yield "own-threshold"
 
 
-@tags("prioritized_sweeping", "budget")
-def settled_pairs(student: Student) -> Iterator[str]:
-    """State 0 joins the queue at 1/8. While it waits, its error shrinks to under 1/100."""
-    walk = [0, 1, 1, 1, 2, 3, 4, 5, 6], {1: 8, 2: -7} | dict.fromkeys(range(4, 8), 0.07)
-    small, large = (
-        changes(student, walk, gamma=1 / 64, theta=theta)[:, 0].any() for theta in (1 / 512, 1 / 16)
-    )
-    if small and not large and one_step(student, 8) == 8:
-        yield "skips-settled-pops"
-
-
-BACKUP_PROBES = [direct_update, direction, outcomes_used, threshold, settled_pairs]
+BACKUP_PROBES = [direct_update, direction, outcomes_used, threshold]

@@ -38,44 +38,44 @@ def which_predecessors(student: Student) -> Iterator[str]:
     # State 0 led to state 1 in the first episode, and state 1 pays in later ones.
     found = changes(student, ([0, 1, 2], {}), *[([1, 2], {0: 1024})] * 2, **settings)
     if found[:, 1].any() and not found[:, 0].any():
-        yield "predecessors-reset-each-episode"
-    # A second backup of a self-loop would take it from 8 to 12.
-    one, five = (
+        yield "model-reset-each-episode"
+    # More planning steps should take a self-loop further.
+    two, five = (
         changes(student, ([0, 0], {0: 8}), planning_steps=n, gamma=0.5)[0, 0] for n in (2, 5)
     )
-    if 0 < one == five <= 12:
+    if 0 < two == five <= 8 * (1 + 0.5):  # one backup, after at most one on the real step
         yield "skips-self-loop"
 
 
 @tags("prioritized_sweeping", "budget")
 def number_of_pops(student: Student) -> Iterator[str]:
     reached = reach(student, 4), reach(student, 6)
-    if reached == (3, 5):
-        yield "one-pop-short"
-    elif reached == (5, 7) and not updates_directly(student):
-        yield "one-pop-extra"
+    if reached == (4 - 1, 6 - 1):
+        yield "one-plan-short"
+    elif reached == (4 + 1, 6 + 1) and not updates_directly(student):
+        yield "one-plan-extra"
     elif reached[0] == reached[1] > 2:
         yield "planning-steps-ignored"
     elif reached == (1, 1):
         found = changes(student, corridor(9, [0, 0]), planning_steps=4)
         if [np.flatnonzero(step).tolist() for step in found[8:11]] == [[8], [7], [6]]:
-            yield "one-pop-a-step"
+            yield "planning-steps-ignored"  # one pop after each step
 
 
 @tags("prioritized_sweeping", "budget")
 def waiting_pairs(student: Student) -> Iterator[str]:
     """News is half-way down a long corridor when the planning steps run out. Does it go on?"""
-    length = 20
-    found = changes(student, corridor(length, [0]), ([30, 31], {}), planning_steps=4)
+    length, plans = 20, 4
+    found = changes(student, corridor(length, [0]), ([30, 31], {}), planning_steps=plans)
     paid, next_step, _, next_episode = map(np.any, found[length - 1 : length + 3, :length])
     reached = np.count_nonzero(found[length - 1])
-    if not paid or not 3 <= reached <= 5:
+    if not paid or abs(reached - plans) > 1:
         return
     if next_step and not next_episode:
         yield "queue-reset-each-episode"
     elif not next_step:
         # The same again, but now the next step has a small surprise of its own.
-        found = changes(student, corridor(length, [1]), planning_steps=4)
+        found = changes(student, corridor(length, [1]), planning_steps=plans)
         if found[length, : length - reached].any():
             yield "sweeps-only-if-pushed"
         else:
@@ -118,7 +118,7 @@ def duplicates(student: Student) -> Iterator[str]:
         return -1 if moved[:7, 4].any() or not moved[:, 6].any() else int(moved[:, 6].argmax())
 
     if delay(second=4) > delay(second=20) >= 0:
-        yield "queues-duplicates"
+        yield "holds-duplicates"
 
 
-PROBES = [*QUEUE_PROBES, *BACKUP_PROBES, *probing.for_agent(SWEEPING, without=["absolute-error"])]
+PROBES = [*QUEUE_PROBES, *BACKUP_PROBES, *probing.for_agent(SWEEPING)]

@@ -7,20 +7,13 @@ from gradescope_utils.autograder_utils.decorators import tags
 
 from bellmark.checks import Call, Student, do, new, same
 
-from .cases import LENGTH, POP
+from .cases import LENGTH, POP, popped
 
 A, B, C, D = (1, 0), (0, 1), (2, 1), (1, 1)
 
 
 def pushes(*entries: tuple[tuple[int, int], float]) -> list[Call]:
     return [do("push", *entry) for entry in entries]
-
-
-def popped(student: Student, calls: list[Call], count: int) -> list[Any]:
-    """The first pairs to come out after these calls."""
-    answers = student.script(new("PairQueue"), *calls, POP.times(count))[-1]
-    # A pair that comes with its priority is named once, and the other probes look past that.
-    return [tuple(next((x for x in got if isinstance(x, list)), got)) for got in answers]
 
 
 def length(student: Student, calls: list[Call]) -> Any:
@@ -37,14 +30,14 @@ def pop_result(student: Student) -> Iterator[str]:
 def pop_order(student: Student) -> Iterator[str]:
     four = pushes((A, 20.0), (B, 40.0), (C, 10.0), (D, 30.0))
     order = popped(student, four, 4)
+    if not set(order) <= {A, B, C, D}:
+        return  # named by `pop_result`
     if len(set(order)) == 1:
         yield "pop-leaves-the-pair"
-    elif order == [C, A, D, B]:
-        yield "pops-lowest"
-    elif order in ([A, B, C, D], [D, C, B, A]):
-        yield "pops-by-arrival"
-    elif order in ([C, D, A, B], [B, A, D, C]):
-        yield "pops-by-pair"
+    elif order == popped(student, pushes((A, 30.0), (B, 10.0), (C, 40.0), (D, 20.0)), 4):
+        yield "ignores-priority"
+    elif len(set(order)) == len(four) and order != [B, D, A, C]:
+        yield "pops-out-of-order"
 
 
 @tags("PairQueue", "order", "twice")
@@ -56,23 +49,18 @@ def stored_priorities(student: Student) -> Iterator[str]:
         rivals = pushes(*((pair, priority * scale) for pair, priority in others))
         return popped(student, [*calls, *rivals], 5).index(A)
 
-    low, high, top = (place(pushes((A, priority))) for priority in (20.0, 40.0, 60.0))
-    if len({low, high, top}) < 3:
+    low, high = place(pushes((A, 20.0))), place(pushes((A, 40.0)))
+    if low == high:
         return  # the priority does not decide the order
-    if place(pushes((A, 0.2)), 0.01) == place(pushes((A, 0.4)), 0.01):
-        yield "rounds-priorities"
-    elif place(pushes((A, -20.0)), -1) == place(pushes((A, -40.0)), -1):
+    if place(pushes((A, -20.0)), -1) == place(pushes((A, -40.0)), -1):
         yield "floor-at-zero"
     rising, falling = pushes((A, 20.0), (A, 40.0)), pushes((A, 40.0), (A, 20.0))
     if length(student, rising) == 2 or length(student, falling) == 2:
         return  # named by `lengths`
-    places = place(rising), place(falling)
-    if places == (high, low):
+    if (place(rising), place(falling)) == (high, low):
         yield "push-overwrites"
-    elif places[0] == low:
+    elif place(rising) == low:
         yield "push-never-raises"
-    elif places == (top, top):
-        yield "push-adds-up"
 
 
 @tags("PairQueue", "twice")
@@ -80,8 +68,6 @@ def lengths(student: Student) -> Iterator[str]:
     once = length(student, pushes((A, 2.0)))
     if once == 1 and any(length(student, pushes((A, 2.0), (A, p))) == 2 for p in (1.0, 3.0)):
         yield "holds-duplicates"
-    if once == 1 == length(student, pushes((A, 2.0), (C, 2.0))):
-        yield "ties-collide"
 
 
 @tags("PairQueue", "afresh")

@@ -130,9 +130,9 @@ def test_long_run(student: Student) -> None:
     """Sweeping keeps to the rules in long runs, long sweeps and with a theta of 0."""
     expect_legal_sweeping(rules.long_run(student, SWEEPING, planning_steps=1, theta=0.00123457))
     rules.check_any_scale(student, SWEEPING, theta=0.0)
-    loop = Scenario([0], [[0, 0]], [[1, 0]], planning_steps=1100, gamma=0.999)
+    loop = Scenario([[0, 0]], [[1, 0]], planning_steps=1100, gamma=0.999)
     expect_reference_run(student, SWEEPING, loop.play(student), "1,100 pops", steps=1)
-    tiny = Scenario([0, 0], [[0, 1]], [[0, 1e-12]], planning_steps=2, theta=0).play(student)
+    tiny = Scenario([[0, 1]], [[0, 1e-12]], planning_steps=2, theta=0).play(student)
     student.expect(
         tiny.q[:2, 0] * 1e12, [0.5, 1], "With theta = 0, every change is swept (q times 1e12)."
     )
@@ -140,7 +140,7 @@ def test_long_run(student: Student) -> None:
 
 @number(17)
 @weight(1)
-@tags("prioritized_sweeping", "greedy", "exploration")
+@tags("prioritized_sweeping", "greedy", "exploration", "update")
 def test_action_rules(student: Student) -> None:
     """Sweeping keeps epsilon as given, and breaks ties at random."""
     rules.check_action_rules(student, SWEEPING)

@@ -9,7 +9,7 @@ from bellmark.checks import Call, Failure, Student, do, new
 
 from ..shared import agents, convergence
 from ..shared.compare import expect_reference_run
-from .cases import LENGTH, POP, SWEEPING, Scenario
+from .cases import LENGTH, POP, SWEEPING, Scenario, popped
 
 
 def expect_answers(student: Student, steps: list[Call], want: list[Any]) -> None:
@@ -22,11 +22,12 @@ def some_pairs(student: Student, count: int) -> list[tuple[int, int]]:
     return [divmod(n, 3) for n in student.random.sample(range(9), count)]
 
 
-def expect_scenario(
-    student: Student, case: str, scenario: Scenario, steps: int | None = None
+def expect_run(
+    student: Student, case: str, *episodes: Any, steps: int | None = None, **settings: Any
 ) -> None:
-    """Each of the first `steps` gives the right q. States are renamed and values scaled."""
-    size = len(scenario.q)
+    """Each of a Scenario's first `steps` gives the right q. Its states and scale are varied."""
+    scenario = Scenario(*episodes, **settings)
+    size = scenario.n_states
     scale = student.random.randrange(1, 16, 2) / student.random.choice((1, 2, 4))
     arena = scenario.play(student, scale, student.random.sample(range(size), size))
     try:
@@ -90,191 +91,95 @@ def test_queue_starts_afresh(student: Student) -> None:
 def test_sweeps_backwards(student: Student) -> None:
     """A change, up or down, flows back through every pair that has led to it."""
     # Each pair has one outcome here, so how the model counts them makes no difference.
-    expect_scenario(
-        student,
-        "A reward at the end of a corridor flows back to its start.",
-        Scenario(q=[0, 0, 0, 0], paths=[[0, 1, 2, 3]], rewards=[[0, 0, 0, 8]], planning_steps=9),
-    )
-    expect_scenario(
-        student,
-        "A disappointment at the end of a corridor flows back too.",
-        Scenario(q=[2, 4, 8], paths=[[0, 1, 2]], rewards=[[0, 0, 1]], planning_steps=9),
-    )
-    expect_scenario(
-        student,
-        "Two pairs have led to a state whose value changes.",
-        Scenario(
-            q=[0, 0, 0], paths=[[0, 2, 1, 2]], rewards=[[0, 0, 8, 0]], planning_steps=200, theta=0
-        ),
-        steps=3,
-    )
-    expect_scenario(
-        student,
-        "A pair that leads to its own state is its own predecessor.",
-        Scenario(q=[0], paths=[[0, 0]], rewards=[[3, 0]], planning_steps=200, theta=0),
-        steps=1,
-    )
+    case = "A reward at the end of a corridor flows back to its start."
+    expect_run(student, case, [[0, 1, 2, 3]], [[0, 0, 0, 8]], planning_steps=9)
+    case = "A disappointment at the end of a corridor flows back too."
+    expect_run(student, case, [[0, 1, 2]], [[0, 0, 1]], planning_steps=9, q=(2, 4, 8))
+    case = "Two pairs have led to a state whose value changes."
+    expect_run(student, case, [[0, 2, 1, 2]], [[0, 0, 8, 0]], planning_steps=200, theta=0, steps=3)
+    case = "A pair that leads to its own state is its own predecessor."
+    expect_run(student, case, [[0, 0]], [[3, 0]], planning_steps=200, theta=0, steps=1)
     agents.check_negative_values(student, SWEEPING)
 
 
 @number(5)
 @weight(1)
-@tags("prioritized_sweeping", "outcomes", "predecessors")
+@tags("prioritized_sweeping", "outcomes", "predecessors", "update")
 def test_learned_frequencies(student: Student) -> None:
     """Backups use every outcome seen, each by its frequency."""
-    expect_scenario(
+    case = "One pair has paid several rewards. Its backup is their mean."
+    expect_run(student, case, [[0], [0], [0], [0]], [[2], [8], [8], [-6]], planning_steps=3)
+    case = "A pair has several next states and rewards."
+    expect_run(
         student,
-        "One pair has paid several rewards. Its backup is their mean.",
-        Scenario(
-            q=[0], paths=[[0], [0], [0], [0]], rewards=[[2], [8], [8], [-6]], planning_steps=3
-        ),
+        case,
+        [[0, 1], [0], [0, 1], [0, 1]],
+        [[1, 7], [2], [1, 7], [-4, 7]],
+        planning_steps=6,
+        q=(5, 3),
     )
-    expect_scenario(
-        student,
-        "A pair has several next states and rewards.",
-        Scenario(
-            q=[5, 3],
-            paths=[[0, 1], [0], [0, 1], [0, 1]],
-            rewards=[[1, 7], [2], [1, 7], [-4, 7]],
-            planning_steps=6,
-        ),
-    )
-    expect_scenario(
-        student,
-        "A new outcome changes a state that two pairs led to in earlier episodes.",
-        Scenario(
-            q=[0, 0, 0],
-            paths=[[0, 2], [1, 2], [2]],
-            rewards=[[0, 0], [1, 0], [6]],
-            planning_steps=9,
-        ),
-    )
+    case = "A new outcome changes a state that two pairs led to in earlier episodes."
+    expect_run(student, case, [[0, 2], [1, 2], [2]], [[0, 0], [1, 0], [6]], planning_steps=9)
 
 
 @number(6)
 @weight(2)
-@tags("prioritized_sweeping", "budget")
+@tags("prioritized_sweeping", "budget", "update")
 def test_planning_budget(student: Student) -> None:
     """Only so many pairs are popped, the most urgent first, and the rest keep waiting."""
-    expect_scenario(
-        student,
-        "With no planning steps, nothing is popped and nothing changes.",
-        Scenario(q=[1, 2], paths=[[0, 1]], rewards=[[3, 5]], planning_steps=0),
+    case = "With no planning steps, nothing is popped and nothing changes."
+    expect_run(student, case, [[0, 1]], [[3, 5]], planning_steps=0, q=(1, 2))
+    case = "The planning steps run out before the news reaches the start."
+    expect_run(student, case, [[0, 1, 2, 3, 4]], [[0, 0, 0, 0, 16]], planning_steps=3)
+    case = "A self-loop is popped once for each planning step."
+    expect_run(student, case, [[0, 0]], [[3, 1]], planning_steps=4)
+    case = "Pairs wait into later episodes, whose own steps teach nothing."
+    expect_run(
+        student, case, [[0, 1, 2], [3], [3], [3]], [[0, 0, 8], [0], [0], [0]], planning_steps=1
     )
-    expect_scenario(
-        student,
-        "The planning steps run out before the news reaches the start.",
-        Scenario(
-            q=[0, 0, 0, 0, 0], paths=[[0, 1, 2, 3, 4]], rewards=[[0, 0, 0, 0, 16]], planning_steps=3
-        ),
+    case = "A pair is still waiting during the steps of the next episode."
+    expect_run(student, case, [[0, 1], [2, 0, 1]], [[0, 8], [0, 0, 8]], planning_steps=1)
+    case = "A step that teaches little waits behind an older pair that is more wrong."
+    expect_run(student, case, [[0, 1], [2], [2]], [[0, 8], [1], [1]], planning_steps=1)
+    case = "Of two predecessors, the one seen first has the higher priority."
+    expect_run(
+        student, case, [[0, 2], [1, 2], [1], [2]], [[0, 0], [0, 0], [0], [24]], planning_steps=2
     )
-    expect_scenario(
-        student,
-        "A self-loop is popped once for each planning step.",
-        Scenario(q=[0], paths=[[0, 0]], rewards=[[3, 1]], planning_steps=4),
+    case = "Of two predecessors, the one seen last has the higher priority."
+    expect_run(
+        student, case, [[0, 2], [0], [1, 2], [2]], [[0, 0], [0], [0, 0], [24]], planning_steps=2
     )
-    expect_scenario(
+    case = "A waiting pair is pushed again with a lower priority. It keeps the higher one."
+    expect_run(student, case, [[0, 1], [1], [2]], [[0, 8], [-4], [2]], planning_steps=1)
+    case = "A waiting pair's error shrinks below theta. It is still backed up."
+    expect_run(
         student,
-        "Pairs wait into later episodes, whose own steps teach nothing.",
-        Scenario(
-            q=[0, 0, 0, 0],
-            paths=[[0, 1, 2], [3], [3], [3]],
-            rewards=[[0, 0, 8], [0], [0], [0]],
-            planning_steps=1,
-        ),
-    )
-    expect_scenario(
-        student,
-        "A pair is still waiting during the steps of the next episode.",
-        Scenario(
-            q=[0, 0, 0], paths=[[0, 1], [2, 0, 1]], rewards=[[0, 8], [0, 0, 8]], planning_steps=1
-        ),
-    )
-    expect_scenario(
-        student,
-        "A step that teaches little waits behind an older pair that is more wrong.",
-        Scenario(
-            q=[0, 0, 0], paths=[[0, 1], [2], [2]], rewards=[[0, 8], [1], [1]], planning_steps=1
-        ),
-    )
-    expect_scenario(
-        student,
-        "Of two predecessors, the one seen first has the higher priority.",
-        Scenario(
-            q=[0, 0, 0],
-            paths=[[0, 2], [1, 2], [1], [2]],
-            rewards=[[0, 0], [0, 0], [0], [24]],
-            planning_steps=2,
-        ),
-    )
-    expect_scenario(
-        student,
-        "Of two predecessors, the one seen last has the higher priority.",
-        Scenario(
-            q=[0, 0, 0],
-            paths=[[0, 2], [0], [1, 2], [2]],
-            rewards=[[0, 0], [0], [0, 0], [24]],
-            planning_steps=2,
-        ),
-    )
-    expect_scenario(
-        student,
-        "A waiting pair is pushed again with a lower priority. It keeps the higher one.",
-        Scenario(
-            q=[0, 0, 0], paths=[[0, 1], [1], [2]], rewards=[[0, 8], [-4], [2]], planning_steps=1
-        ),
-    )
-    expect_scenario(
-        student,
-        "A waiting pair's error shrinks below theta. It is still backed up.",
-        Scenario(
-            q=[0, 0, 0],
-            paths=[[0, 1], [1], [2], [2]],
-            rewards=[[0, 8], [-7], [1], [1]],
-            planning_steps=1,
-            theta=0.375,
-        ),
+        case,
+        [[0, 1], [1], [2], [2]],
+        [[0, 8], [-7], [1], [1]],
+        planning_steps=1,
+        theta=0.375,
     )
 
 
 @number(7)
 @weight(1)
-@tags("prioritized_sweeping", "theta", "outcomes")
+@tags("prioritized_sweeping", "theta", "outcomes", "update")
 def test_theta(student: Student) -> None:
     """A pair is pushed exactly when its priority is greater than theta."""
-    expect_scenario(
-        student,
-        "Three pairs have priorities equal to theta, above it and below it.",
-        Scenario(
-            q=[0, 0, 0],
-            paths=[[0], [1], [2]],
-            rewards=[[1], [1.25], [0.5]],
-            planning_steps=3,
-            theta=1,
-        ),
-    )
-    expect_scenario(
-        student,
-        "A predecessor's priority equals theta.",
-        Scenario(q=[0, 0, 0], paths=[[0, 1, 2]], rewards=[[0, 0, 4]], planning_steps=5, theta=1),
-    )
-    expect_scenario(
-        student,
-        "Two errors, each below theta, add up to one above it.",
-        Scenario(q=[0, 0], paths=[[0, 1]], rewards=[[0.75, 1.5]], planning_steps=5, theta=1),
-    )
-    expect_scenario(
-        student,
-        "The last reward is a surprise, but the model's mean hardly moves.",
-        Scenario(
-            q=[0], paths=[[0], [0], [0]], rewards=[[1], [1], [2.5]], planning_steps=1, theta=0.75
-        ),
-    )
+    case = "Three pairs have priorities equal to theta, above it and below it."
+    expect_run(student, case, [[0], [1], [2]], [[1], [1.25], [0.5]], planning_steps=3, theta=1)
+    case = "A predecessor's priority equals theta."
+    expect_run(student, case, [[0, 1, 2]], [[0, 0, 4]], planning_steps=5, theta=1)
+    case = "Two errors, each below theta, add up to one above it."
+    expect_run(student, case, [[0, 1]], [[0.75, 1.5]], planning_steps=5, theta=1)
+    case = "The last reward is a surprise, but the model's mean hardly moves."
+    expect_run(student, case, [[0], [0], [0]], [[1], [1], [2.5]], planning_steps=1, theta=0.75)
 
 
 @number(8)
 @weight(1)
-@tags("prioritized_sweeping", "endings")
+@tags("prioritized_sweeping", "endings", "update")
 def test_ways_to_end(student: Student) -> None:
     """In the model too, termination ends the future and a time limit does not."""
     agents.check_endings(student, SWEEPING)
@@ -282,7 +187,7 @@ def test_ways_to_end(student: Student) -> None:
 
 @number(9)
 @weight(1)
-@tags("prioritized_sweeping", "greedy", "exploration", "outcomes")
+@tags("prioritized_sweeping", "greedy", "exploration", "outcomes", "update")
 def test_choices(student: Student) -> None:
     """On Marshmallows and elsewhere, sweeping acts epsilon-greedily on the latest table."""
     agents.check_fresh_choice(student, SWEEPING, planning_steps=1)
@@ -318,3 +223,22 @@ def test_converges(student: Student, mdp: convergence.SolvedMDP) -> None:
     theta = 0.01
     drained = {"planning_steps": 1000, "theta": theta}
     convergence.check_convergence(student, SWEEPING, mdp, theta / (1 - mdp.gamma), **drained)
+
+
+@number(19)
+@weight(0)
+@tags("PairQueue", "order")
+def test_queue_returns_its_pairs(student: Student) -> None:
+    """Every pair that was pushed comes out once, even if it is the only one."""
+    for count in (1, 3):
+        pairs = some_pairs(student, count)
+        got = popped(student, [do("push", pair, k + 1.0) for k, pair in enumerate(pairs)], count)
+        student.expect(sorted(got, key=str), sorted(pairs), "The wrong pairs come out.")
+
+
+@number(20)
+@weight(0)
+@tags("prioritized_sweeping", "update", "episodes")
+def test_learns(student: Student) -> None:
+    """Sweeping learns from a reward."""
+    agents.check_learns(student, SWEEPING)

@@ -1,11 +1,11 @@
 """What the public checks, the hidden checks and the probes of this part share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from bellmark.checks import Student
-from rl_lab import Model, QTable
+from bellmark.checks import Student, same
+from rl_lab import Model, Outcome, QTable
 
 from ..shared.arena import Agent
 
@@ -29,3 +29,18 @@ def iterate_loops(
     q = np.full((len(rewards), 1), float(start))
     student.call("value_iteration", loops(rewards), q, gamma=gamma, tolerance=tolerance)
     return q
+
+
+def weighting_hints(backup: Callable[[list[Outcome]], float], ends: list[int]) -> Iterator[str]:
+    """Three outcomes that pay 4 on average should give what a sure 4 gives. `ends` are worth 0."""
+
+    def value(chances: list[float], states: list[int]) -> float:
+        return backup([(*x, False) for x in zip(chances, states, [2.0, 3.0, 9.0], strict=True)])
+
+    sure, chances = backup([(1.0, ends[0], 4.0, False)]), [0.5, 0.25, 0.25]
+    if not sure:
+        return
+    if not same(mixed := value(chances, ends), sure):
+        yield "ignores-probabilities" if mixed == value([0.4, 0.3, 0.3], ends) else "wrong-weights"
+    elif not same(value(chances, ends[:1] * 3), sure):
+        yield "merges-next-states"

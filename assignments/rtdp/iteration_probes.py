@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Student, same
+from bellmark.checks import Student
 from rl_lab import Outcome
 
-from .cases import iterate_loops
+from .cases import iterate_loops, weighting_hints
 
-END = 3  # a state that is worth 0, with or without a future
+ENDS = [2, 3, 4]  # states that are worth 0, with or without a future
+END = ENDS[-1]
 
 
 def backed_up(student: Student, outcomes: list[Outcome], row: tuple[float, float]) -> float:
@@ -21,10 +22,9 @@ def backed_up(student: Student, outcomes: list[Outcome], row: tuple[float, float
     model = {
         0: {a: [(1.0, END, r, False)] for a, r in enumerate(row)},
         1: {0: outcomes, 1: outcomes},
-        2: {a: [(1.0, END, 1.0, False)] for a in range(2)},
-        END: {a: [(1.0, END, 0.0, True)] for a in range(2)},
-    }
-    q = np.array([row, [0, 0], [0, 0], [0, 0]], dtype=float)
+    } | {s: {a: [(1.0, END, 0.0, True)] for a in range(2)} for s in ENDS}
+    q = np.zeros((len(model), 2))
+    q[0] = row
     student.call("value_iteration", model, q, gamma=0.5, tolerance=1e-3)
     return float(q[1, 0])
 
@@ -46,10 +46,8 @@ def coverage(student: Student) -> Iterator[str]:
     }
     q = np.zeros(rewards.shape)
     student.call("value_iteration", model, q, gamma=0.0, tolerance=0.5)
-    if student.changed:
-        yield "changes-the-model"
     if not q.any() and (iterate_loops(student, [1, 1], 64, 0.5, 0.1) == 64).all():
-        yield "sweeps-a-copy"
+        yield "learns-on-a-copy"
     elif q.any() and not (q[::2] if loses_terminal_reward(student) else q).all():
         yield "skips-pairs"
     elif q.all() and (q == q[:, :1]).all():
@@ -58,18 +56,20 @@ def coverage(student: Student) -> Iterator[str]:
 
 @tags("value_iteration", "sweep", "update")
 def target(student: Student) -> Iterator[str]:
-    """For code with a backup of its own. The next state's row is [4, 20], and the reward 3."""
-    going_on = backed_up(student, [(1.0, 0, 3.0, False)], (4, 20))
-    if going_on == 3 + 20:
+    """For code with a backup of its own."""
+    r, worst, best = 3.0, 4.0, 20.0
+
+    def value(row: tuple[float, float]) -> float:
+        return backed_up(student, [(1.0, 0, r, False)], row)
+
+    going_on = value((worst, best))
+    if going_on == r + best:
         yield "no-discount"
-    elif going_on == (3 + 20 / 2) / 2:  # the row itself has been halved too
+    elif going_on == (r + best / 2) / 2:  # the row itself has been halved too
         yield "discounts-the-reward"
-    elif going_on in (3 + 4 / 2, 3 + 12 / 2, 3 + 24 / 2):
-        yield "not-the-best-action"
-    elif going_on in (3 - 20 / 2, -3 - 4 / 2):
-        yield "wrong-sign"
-    low, lower = (backed_up(student, [(1.0, 0, 3.0, False)], (r, r)) for r in (-4, -8))
-    if low == lower != going_on and going_on > 3:
+    elif going_on in (r + worst / 2, r + (worst + best) / 4, r + (worst + best) / 2):
+        yield "wrong-next-value"
+    if value((-worst, -worst)) == value((-best, -best)) != going_on and going_on > r:
         yield "max-starts-at-zero"
 
 
@@ -84,11 +84,7 @@ def terminated(student: Student) -> Iterator[str]:
 
 @tags("value_iteration", "sweep", "average")
 def weights(student: Student) -> Iterator[str]:
-    """Three outcomes with an expected reward of 4 should give what a sure 4 gives."""
-    sure = backed_up(student, [(1.0, END, 4.0, False)], (0, 0))
-    mixed = [(0.5, END, 2.0, False), (0.25, END, 3.0, False), (0.25, END, 9.0, False)]
-    if sure and not same(backed_up(student, mixed, (0, 0)), sure):
-        yield "outcomes-not-weighted"
+    yield from weighting_hints(lambda outcomes: backed_up(student, outcomes, (0, 0)), ENDS)
 
 
 @tags("value_iteration", "start")
@@ -96,7 +92,7 @@ def start(student: Student) -> Iterator[str]:
     """With a loose tolerance, the result still shows where the table began."""
     low, high = (iterate_loops(student, [1, 1], value, 0.5, 0.1)[0, 0] for value in (0, 65))
     if low == high and 0 < low < 2 and backed_up(student, [(1.0, 0, 3.0, False)], (4, 20)) > 3:
-        yield "starts-from-zero"
+        yield "clears-the-table"
 
 
 # Those without loops go first: with no discount, a loop never settles and no later probe runs.

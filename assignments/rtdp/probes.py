@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Student, same
+from bellmark.checks import Student
 from rl_lab import Outcome
 
 from ..shared import probing
 from ..shared.arena import Arena
 from ..shared.worlds import Move, finish, scripted
-from .cases import RTDP
+from .cases import RTDP, weighting_hints
 from .iteration_probes import ITERATION_PROBES
 from .stopping_probes import STOPPING_PROBES
 
@@ -21,26 +21,17 @@ def play(student: Student, row: list[float], modelled: list[list[Outcome]], r: f
     """An episode from state 0 that pays `r`, then passes through state 1, which pays nothing.
 
     `row` is q[0] at the start, and `modelled` is what the model says of each action there.
-    State 3 is never visited, though its entries are wrong.
     """
     q = np.zeros((4, len(row)))
     q[0] = row
     world = scripted(q.shape, [(0, [Move(1, float(r)), finish(2, 0.0)])])
-    unvisited = {a: [(1.0, 2, 1.0, True)] for a in range(len(row))}
-    model = {**world.model, 0: dict(enumerate(modelled)), 3: unvisited}
+    model = {**world.model, 0: dict(enumerate(modelled))}
     arena = Arena(replace(world, model=model), q)
     return probing.attempt(student, RTDP, arena, gamma=0.5, epsilon=0.0, rng=student.rng())
 
 
-def pays(r: float, probability: float = 1.0) -> Outcome:
-    return probability, 1, float(r), False
-
-
-@tags("rtdp", "episodes")
-def uses_the_environment(student: Student) -> Iterator[str]:
-    arena = play(student, [0], [[pays(4)]])
-    if not arena.steps and arena.q.any():
-        yield "simulates"
+def pays(r: float) -> Outcome:
+    return 1.0, 1, float(r), False
 
 
 @tags("rtdp", "backup", "update", "average")
@@ -50,16 +41,12 @@ def source_of_the_backup(student: Student) -> Iterator[str]:
 
     arena = play(student, [0], [[pays(4)]])
     if not arena.steps:
-        return
-    sure = arena.q[0, 0]
-    if student.changed:
-        yield "changes-the-model"
-    if value([pays(4)], r=8) != sure:
+        if arena.q.any():
+            yield "simulates"
+    elif value([pays(4)], r=8) != arena.q[0, 0]:
         yield "sample-backup"
-        return
-    # The expected reward is again 4, but no outcome pays that, and neither does their mean.
-    if sure and not same(value([pays(2, 0.5), pays(3, 0.25), pays(9, 0.25)]), sure):
-        yield "outcomes-not-weighted"
+    else:
+        yield from weighting_hints(value, [1, 2, 3])
 
 
 @tags("rtdp", "backup", "greedy")
@@ -70,9 +57,7 @@ def pairs_backed_up(student: Student) -> Iterator[str]:
     if not arena.steps:
         return
     changed = np.flatnonzero(arena.q[0] != row).tolist()
-    if arena.q[3].all():
-        yield "sweeps-every-state"
-    elif len(changed) == 3 and arena.q[0].all():
+    if len(changed) == len(row) and arena.q[0].all():
         yield "backs-up-every-action"
     elif len(changed) == 1 and changed != [arena.steps[0].a]:
         yield "backs-up-another-action"
@@ -81,17 +66,6 @@ def pairs_backed_up(student: Student) -> Iterator[str]:
         for rewards in [(8, 2, 4), (2, 8, 4), (4, 2, 8)] * 4
     ):
         yield "chooses-by-lookahead"
-
-
-@tags("rtdp", "backup")
-def self_loop(student: Student) -> Iterator[str]:
-    """By the model, the pair may lead back to its own state, so a second backup would show."""
-    world = scripted((2, 1), [(0, [finish(1, 4.0)])])
-    model = {**world.model, 0: {0: [(0.5, 0, 4.0, False), (0.5, 1, 4.0, True)]}}
-    arena = Arena(replace(world, model=model), np.zeros((2, 1)))
-    probing.attempt(student, RTDP, arena, gamma=0.5, epsilon=0.0)
-    if arena.steps and not arena.overran and arena.q[0, 0] == 4 + 0.5 * 0.5 * 4:
-        yield "backs-up-twice"
 
 
 PROBES = [

@@ -17,6 +17,7 @@ from .cases import iterate_loops
 # With a gamma of 1/8 the changes are 1, 1/8 and 1/64, so this tolerance ends the third sweep.
 # That also holds for code that adds up two changes, or scales the tolerance by 1 - gamma.
 THIRD = 3 / 64
+ROUNDING = 1e-13
 
 
 def sweeps(
@@ -25,7 +26,7 @@ def sweeps(
     """The sweeps made, read from the first state that pays. NaN if no number of them fits."""
     s = next(s for s, r in enumerate(rewards) if r)
     left = 1 - iterate_loops(student, rewards, 0, gamma, tolerance)[s, 0] * (1 - gamma) / rewards[s]
-    if abs(left) < 1e-13:
+    if abs(left) < ROUNDING:
         return math.inf
     count = math.log(left, gamma) if left > 0 else 0.5
     return round(count) if abs(count - round(count)) < 0.05 else math.nan
@@ -50,11 +51,12 @@ def use_of_tolerance(student: Student) -> Iterator[str]:
     if not loose < tight:
         return
     slow = sweeps(student, [1], 0.5, gamma=0.9) - needed(0.5, 0.9)
-    if abs(slow - (loose - 3)) > 1 and sweeps(student, [1], 0.5, gamma=0.8) >= 1:
+    spare = loose - needed(THIRD, 1 / 8)
+    if abs(slow - spare) > 1 and sweeps(student, [1], 0.5, gamma=0.8) >= 1:
         yield "scaled-tolerance"
-    elif slow == loose - 3 == 1:
+    elif slow == spare == 1:
         yield "one-sweep-extra"
-    elif slow == loose - 3 == -1:
+    elif slow == spare == -1:
         yield "drops-last-sweep"
     if sweeps(student, [1], 1 / 64) > sweeps(student, [1], 1.000001 / 64):
         yield "strictly-below"

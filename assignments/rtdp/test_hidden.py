@@ -61,7 +61,7 @@ def test_lands_near_optimal(
 
 @number(15)
 @weight(1)
-@tags("value_iteration", "stopping")
+@tags("value_iteration", "stopping", "sweep")
 def test_stops_at_any_scale(student: Student) -> None:
     """The stopping rule holds for tiny and huge values, and however many sweeps it takes."""
     k = student.random.randrange(1, 16, 2)
@@ -70,6 +70,8 @@ def test_stops_at_any_scale(student: Student) -> None:
     expect_loops(student, [2.0**20 + k], 2.0**21, 0.5, 2.0**-4)
     expect_loops(student, [0.0, k, 0.0], 4, 0.75, 0.1)
     expect_loops(student, [k], 2 * k + 1, 0.5, 100.0)
+    expect_loops(student, [0.0], k, 0.5, 0.3)
+    expect_loops(student, [k], 2 * k, 0.5, 0.3)  # already at Q*
     expect_loops(student, [1.0], 0, 0.9999, 0.35)  # 10,499 sweeps
 
 
@@ -100,7 +102,7 @@ def test_long_run(student: Student) -> None:
 
 @number(18)
 @weight(1)
-@tags("rtdp", "greedy", "exploration")
+@tags("rtdp", "greedy", "exploration", "update")
 def test_action_rules(student: Student) -> None:
     """RTDP keeps epsilon as given, and breaks ties at random."""
     rules.check_action_rules(student, RTDP)

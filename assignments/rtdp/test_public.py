@@ -50,7 +50,7 @@ def test_value_iteration(student: Student) -> None:
 
 @number(2)
 @weight(0.5)
-@tags("value_iteration", "endings")
+@tags("value_iteration", "endings", "sweep")
 def test_terminated_outcomes(student: Student) -> None:
     """An outcome that terminated is worth its reward, whatever its next state is worth."""
     r, other = student.random.sample(range(1, 12, 2), 2)  # rewards may be integers
@@ -83,7 +83,7 @@ def test_value_iteration_timed(student: Student) -> None:
 
 @number(4)
 @weight(2)
-@tags("value_iteration", "stopping")
+@tags("value_iteration", "stopping", "sweep")
 def test_when_to_stop(student: Student) -> None:
     """It stops after the first sweep that changes no entry by more than the tolerance."""
     k = float(student.random.randrange(1, 16, 2))
@@ -111,7 +111,7 @@ def test_when_to_stop(student: Student) -> None:
 
 @number(5)
 @weight(1)
-@tags("value_iteration", "start", "stopping")
+@tags("value_iteration", "start", "stopping", "sweep")
 def test_starts_from_q(student: Student) -> None:
     """It starts from the given table, and always makes one sweep."""
     k = student.random.randint(2, 30)
@@ -162,7 +162,7 @@ def test_expected_backups(student: Student) -> None:
 
 @number(8)
 @weight(1)
-@tags("rtdp", "backup", "greedy")
+@tags("rtdp", "backup", "greedy", "update")
 def test_greedy_episodes(student: Student) -> None:
     """RTDP backs up just the action that it picks from the latest table."""
     agents.check_fresh_choice(student, RTDP)
@@ -171,7 +171,7 @@ def test_greedy_episodes(student: Student) -> None:
 
 @number(9)
 @weight(1)
-@tags("rtdp", "endings")
+@tags("rtdp", "endings", "update")
 def test_ways_to_end(student: Student) -> None:
     """The last step is backed up, and a time limit does not end the future."""
     agents.check_endings(student, RTDP)
@@ -179,7 +179,7 @@ def test_ways_to_end(student: Student) -> None:
 
 @number(10)
 @weight(1)
-@tags("rtdp", "exploration")
+@tags("rtdp", "exploration", "greedy", "update")
 def test_explores(student: Student) -> None:
     """RTDP explores with probability epsilon."""
     agents.check_exploration(student, RTDP)
@@ -210,3 +210,24 @@ def test_converges(student: Student, mdp: convergence.SolvedMDP) -> None:
     """On generated MDPs, RTDP that explores approaches Q*."""
     # Once every pair has been backed up, the largest error is at most gamma times what it was.
     convergence.check_convergence(student, RTDP, mdp)
+
+
+@number(21)
+@weight(0)
+@tags("value_iteration", "sweep")
+def test_adds_the_future(student: Student) -> None:
+    """With gamma 1, a sure step is worth its reward and the value of the state after it."""
+    first, second = (float(student.random.randint(1, 50)) for _ in range(2))
+    steps = [(1.0, 1, first, False), (1.0, 2, second, False), (1.0, 2, 0.0, True)]
+    q = np.array([[0.0], [second], [0.0]])
+    model = {s: {0: [outcome]} for s, outcome in enumerate(steps)}
+    student.call("value_iteration", model, q, gamma=1.0, tolerance=1e-6)
+    expect_table(student, q, np.array([[first + second], [second], [0]]), "The table is wrong.")
+
+
+@number(22)
+@weight(0)
+@tags("rtdp", "update", "episodes")
+def test_learns(student: Student) -> None:
+    """RTDP learns from a reward."""
+    agents.check_learns(student, RTDP)
