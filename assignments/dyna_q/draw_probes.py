@@ -23,8 +23,9 @@ def picks(student: Student) -> QTable:
     whose rewards differ, but by so little that they still count as 1.
     """
     stays = [Move(2, 1 + k * 1e-6) for k in range(ROUNDS)]
-    episodes: list[Episode] = [(0, [finish(3, 1.0)]), (1, [Move(2, 1.0), *stays, finish(3, 1.0)])]
-    found = tally.by_state(student, episodes, PLANS)[2 : 2 + ROUNDS, :3]
+    earlier: Episode = (0, [Move(0, 1.0), finish(3, 1.0)])
+    current: Episode = (1, [Move(2, 1.0), *stays, finish(3, 1.0)])
+    found = tally.by_state(student, [earlier, current], PLANS)[-1 - ROUNDS : -1, :3]
     found[:, 2] -= found[:, 2].min() > 0  # the real step's own update
     return found
 

@@ -180,7 +180,7 @@ def test_long_run(student: Student) -> None:
     rules.check_any_scale(student, DYNA_Q, updates=2)
     [(_, counts)] = update_counts(student, (2, 1), [[0]], planning_steps=1100)
     student.expect(counts[0, 0], 1100, "The number of planning updates is wrong.")
-    late = update_counts(student, (122, 1), [[*range(121), *[0] * 30]], planning_steps=12)[120:]
+    late = update_counts(student, (122, 1), [[*range(121), *[0] * 92]], planning_steps=4)[120:]
     ages = ["oldest 15"] * 15 + ["others"] * 91 + ["newest 15"] * 15
     expect_frequencies(
         Counter(ages[min(s, 120)] for _, planned in late for s, _ in planned.elements()),

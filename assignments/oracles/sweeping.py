@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 
-from rl_lab import Outcome, Pair, QTable
+import numpy as np
+
+from rl_lab import Outcome, Pair
 
 from ..shared.arena import Arena
 from ..shared.compare import wrong_step
-from .dyna import different_pairs
+from .dyna import Rows, different_pairs
 from .legal import Counts, count, expect_greedy_actions, frequencies
-from .values import backup
 
 Queue = dict[Pair, float]
-Branch = tuple[QTable, Queue]
+Branch = tuple[Rows, Queue]
 ROUNDING = 1e-9  # priorities this close are tied, and one this small is no priority
 TIED = 1e-6  # so are two that agree to seven digits: a queue may store them as float32
 
@@ -27,10 +28,11 @@ def expect_legal_sweeping(arena: Arena) -> None:
         taken = step.s, step.a
         model[taken] = frequencies(counts[taken])
         leading[step.move.s_next].add(taken)
-        ends = _sweep(arena, model, leading, before, queues, taken)
-        queues = [queue for q, queue in ends if not different_pairs(after, q, 100 * ROUNDING)]
+        ends = _sweep(arena, model, leading, before.tolist(), queues, taken)
+        got = after.tolist()
+        queues = [queue for q, queue in ends if not different_pairs(got, q, 100 * ROUNDING)]
         if not queues:
-            raise wrong_step(arena, step, before, ends[0][0], after)
+            raise wrong_step(arena, step, before, np.array(ends[0][0]), after)
         before = after
     expect_greedy_actions(arena, tables)
 
@@ -39,20 +41,30 @@ def _sweep(
     arena: Arena,
     model: dict[Pair, list[Outcome]],
     leading: dict[int, set[Pair]],
-    start: QTable,
+    start: Rows,
     queues: list[Queue],
     taken: Pair,
 ) -> list[Branch]:
     gamma, theta = arena.settings["gamma"], max(arena.settings["theta"], ROUNDING)
 
-    def considered(q: QTable, queue: Queue, pairs: set[Pair]) -> Queue:
-        errors = {pair: abs(backup(q, model[pair], gamma) - q.item(pair)) for pair in pairs}
-        return queue | {p: max(e, queue.get(p, 0)) for p, e in errors.items() if e > theta}
+    def backup(q: Rows, pair: Pair) -> float:
+        total = 0.0
+        for p, s_next, r, terminated in model[pair]:
+            total += p * (r if terminated else r + gamma * max(q[s_next]))
+        return total
 
-    def after_pop(q: QTable, queue: Queue, pair: Pair) -> Branch:
-        q = q.copy()
-        q[pair] = backup(q, model[pair], gamma)
-        return q, considered(q, {p: e for p, e in queue.items() if p != pair}, leading[pair[0]])
+    def considered(q: Rows, queue: Queue, pairs: set[Pair]) -> Queue:
+        queue = queue.copy()
+        for pair in pairs:
+            error = abs(backup(q, pair) - q[pair[0]][pair[1]])
+            if error > theta and error > queue.get(pair, 0):
+                queue[pair] = error
+        return queue
+
+    def after_pop(q: Rows, queue: Queue, pair: Pair) -> Branch:
+        (s, a), q = pair, list(map(list, q))
+        q[s][a] = backup(q, pair)
+        return q, considered(q, {p: e for p, e in queue.items() if p != pair}, leading[s])
 
     branches = [(start, considered(start, queue, {taken})) for queue in queues]
     for _ in range(arena.settings["planning_steps"]):
@@ -66,5 +78,5 @@ def _sweep(
 
 
 def _distinct(branches: list[Branch]) -> list[Branch]:
-    by_content = {(q.tobytes(), frozenset(queue.items())): (q, queue) for q, queue in branches}
+    by_content = {(repr(q), frozenset(queue.items())): (q, queue) for q, queue in branches}
     return list(by_content.values())

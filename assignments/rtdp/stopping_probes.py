@@ -72,16 +72,16 @@ def measured_change(student: Student) -> Iterator[str]:
         yield "misses-largest-change"
         return
 
-    def with_poor_action(r: float) -> float:
-        """The best action changes by 1 in the first sweep, and the other by `r`."""
-        row = {0: [(1.0, 0, 1.0, False)], 1: [(1.0, 0, r, False)]}
-        q = np.zeros((2, 2))
-        student.call("value_iteration", {0: row, 1: row}, q, gamma=1 / 8, tolerance=4.0)
-        return float(q[0, 0]) if q[0, 1] < 0 else math.nan
+    def stops_at_once(best: float, other: float) -> bool:
+        """The two actions change by this much in the first sweep. Is that the last that counts?"""
+        row = {0: [(1.0, 0, best, False)], 1: [(1.0, 0, other, False)]}
+        tight, loose = np.zeros((2, 2)), np.zeros((2, 2))
+        for q, tolerance in [(tight, 8.0), (loose, 2.0**20)]:
+            student.call("value_iteration", {0: row, 1: row}, q, gamma=1 / 8, tolerance=tolerance)
+        return bool(tight[0, 1] < 0) and np.array_equal(tight, loose)
 
-    settled = with_poor_action(-1)  # after one sweep, or two at most
-    falls_count = iterate_loops(student, [1, -64, 1], 0, 1 / 8, 4.0)[0, 0] > settled
-    if falls_count and with_poor_action(-64) == settled <= 1 + 1 / 8:
+    falls_count = sweeps(student, [-1, -1], THIRD) == usual
+    if falls_count and stops_at_once(1.0, -512.0) and not stops_at_once(64.0, -512.0):
         yield "state-values-settle"
 
 
