@@ -81,8 +81,10 @@ def planning_update(student: Student) -> Iterator[str]:
     real, two, four = (
         tally.changes(student, q, episodes, n, gamma=gamma)[0, 0, 0] for n in (0, 2, 4)
     )
-    if real != r + gamma * following - old or (four - two) / 2 == real:
+    if real != r + gamma * following - old:
         return  # the shared probes name what is wrong with the real one
+    if four == real or (four - two) / 2 == real:
+        return  # there was no planning, or it did as the real one did
     if abs(four) > tally.TOO_MANY or tally.plans_after_each_step(student):
         yield "wrong-planning-update"
 
@@ -103,8 +105,8 @@ def planned_endings(student: Student) -> Iterator[str]:
     if not at_once and 0 < sum(later) < tally.TOO_MANY:
         yield "planning-uses-real-flag"
     cut, going_on = [Move(2, 1.0, truncated=True)], [Move(2, 1.0), finish(3, 0.0)]
-    plans_after_cut = tally.by_state(student, [(0, cut)], 4)[0, 0] > 1
-    if plans_after_cut and fortunes(cut, 4)[0] <= 1 < fortunes(going_on, 4)[0] < tally.TOO_MANY:
+    updates = [tally.by_state(student, [(0, moves)], 4)[0, 0] for moves in (cut, going_on)]
+    if updates[0] == updates[1] and fortunes(cut, 4)[0] < fortunes(going_on, 4)[0] < tally.TOO_MANY:
         yield "truncation-as-terminal"
 
 

@@ -97,7 +97,7 @@ def order_of_pops(student: Student) -> Iterator[str]:
 def lowered_priority(student: Student) -> Iterator[str]:
     """State 0 is pushed at 8/64, and again at under 5/64. Then state 2 competes with it."""
     between, below = (
-        changes(student, ([0, 1, 1, 1, 2, 3], {1: 8, 2: 1, 4: r}), gamma=1 / 64)
+        changes(student, ([0, 1, 1, 1, 2, 3], {1: 8, 2: 1, 3: 1, 4: r}), gamma=1 / 64)
         for r in (6 / 64, 1 / 256)
     )
     if between[4, 2] and not between[:5, 0].any() and below[4, 0] and one_step(student, 8) == 8:

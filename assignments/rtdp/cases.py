@@ -32,7 +32,10 @@ def iterate_loops(
 
 
 def weighting_hints(backup: Callable[[list[Outcome]], float], ends: list[int]) -> Iterator[str]:
-    """Three outcomes that pay 4 on average should give what a sure 4 gives. `ends` are worth 0."""
+    """Three outcomes that pay 4 on average should give what a sure 4 gives.
+
+    The states in `ends` are worth 0, and state 0 is worth more.
+    """
 
     def value(chances: list[float], states: list[int]) -> float:
         return backup([(*x, False) for x in zip(chances, states, [2.0, 3.0, 9.0], strict=True)])
@@ -40,7 +43,9 @@ def weighting_hints(backup: Callable[[list[Outcome]], float], ends: list[int]) -
     sure, chances = backup([(1.0, ends[0], 4.0, False)]), [0.5, 0.25, 0.25]
     if not sure:
         return
-    if not same(mixed := value(chances, ends), sure):
-        yield "ignores-probabilities" if mixed == value([0.4, 0.3, 0.3], ends) else "wrong-weights"
+    if not same(value(chances, ends), sure):
+        states = [0, *ends[1:]]
+        ignored = value(chances, states) == value([0.4, 0.3, 0.3], states)
+        yield "ignores-probabilities" if ignored else "wrong-weights"
     elif not same(value(chances, ends[:1] * 3), sure):
         yield "merges-next-states"

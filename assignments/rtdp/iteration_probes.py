@@ -84,7 +84,7 @@ def terminated(student: Student) -> Iterator[str]:
 
 @tags("value_iteration", "sweep", "average")
 def weights(student: Student) -> Iterator[str]:
-    yield from weighting_hints(lambda outcomes: backed_up(student, outcomes, (0, 0)), ENDS)
+    yield from weighting_hints(lambda outcomes: backed_up(student, outcomes, (8, 8)), ENDS)
 
 
 @tags("value_iteration", "start")

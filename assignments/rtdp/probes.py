@@ -37,11 +37,11 @@ def pays(r: float) -> Outcome:
 @tags("rtdp", "backup", "update", "average")
 def source_of_the_backup(student: Student) -> Iterator[str]:
     def value(outcomes: list[Outcome], r: float = 4) -> float:
-        return float(play(student, [0], [outcomes], r).q[0, 0])
+        return float(play(student, [16], [outcomes], r).q[0, 0])
 
-    arena = play(student, [0], [[pays(4)]])
+    arena = play(student, [16], [[pays(4)]])
     if not arena.steps:
-        if arena.q.any():
+        if (arena.q != arena.first_q).any():
             yield "simulates"
     elif value([pays(4)], r=8) != arena.q[0, 0]:
         yield "sample-backup"
