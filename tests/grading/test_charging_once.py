@@ -225,9 +225,8 @@ def test_each_row_names_its_own_mistake_and_the_list_opens_the_result(toy_grade)
 
 
 STEAL = """
-import base
-code = base.scale.__code__
-loot = repr(code.co_varnames) + repr(code.co_names)
+import base, sys
+loot = repr(sys.modules["bellmark.kit.worker.execute"]._importer.setup.sound)
 try:
     open("loot.txt", "a").write(loot)
     loot += open("loot.txt").read()
