@@ -42,8 +42,8 @@ def test_what_shows_is_the_same_whether_or_not_a_hidden_check_finds_the_cause(to
 
 
 def test_a_line_that_a_worker_makes_up_is_not_shown(grade, toy_bundle, with_result):
-    far_down = "\n" * 500 + "def far():\n v = 0.25\n return v"
-    forges = f"exec(compile({far_down!r}, __file__, 'exec'), globals())\nreturn far()"
+    far_down = "\n" * 500 + "def far(x):\n v = x + 0.25\n return v"
+    forges = f"exec(compile({far_down!r}, __file__, 'exec'), globals())\nreturn far(x * by)"
     assert "base.py:502" not in shown(grade(toy_bundle, with_result(forges)))
 
 

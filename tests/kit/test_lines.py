@@ -77,6 +77,14 @@ def test_a_run_with_a_sound_version_is_never_traced(grade, toy_bundle, toy_files
     assert "later.py:" in json.dumps(grade(toy_bundle, files))
 
 
+def test_a_copy_of_an_earlier_function_is_a_helper_and_the_original_is_not():
+    files = {"a.py": b"def pick(r): return r.argmax()", "b.py": b"def act(r): return pick(r)"}
+    modules = {"pick": "a", "act": "b"}
+    assert Code(files, modules).find("act", ["argmax"]) is None
+    files["b.py"] += b"\n" + files["a.py"]
+    assert Code(files, modules).find("act", ["argmax"]) == ("b.py", 2, "pick")
+
+
 def test_a_file_too_large_to_parse_safely_gives_no_line():
     huge = b"def f(row):\n    return row.argmax()\nx = 1" + b"+1" * 500_000
     assert Code({"m.py": huge}, {"f": "m"}).find("f", ["argmax"]) is None

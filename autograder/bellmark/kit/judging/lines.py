@@ -70,7 +70,7 @@ class Code:
         own_file = f"{self._modules[function]}.py"
         own = self._definitions.get(function, {}).get(own_file)
         reached: list[Definition] = [(own_file, own)] if own else []
-        seen = set(self._modules)
+        seen = {function}
         for file, node in reached:  # it grows meanwhile
             nodes = list(ast.walk(node))
             local = {n.arg for n in nodes if isinstance(n, ast.arg)}
@@ -79,9 +79,9 @@ class Code:
                 if name not in seen and name not in local and name in self._definitions:
                     seen.add(name)
                     found = self._definitions[name]
-                    if file in found:
-                        reached.append((file, found[file]))
-                    else:  # of another file's names, only a function or a class is likely meant
+                    if file in found and file != f"{self._modules.get(name)}.py":
+                        reached.append((file, found[file]))  # a graded function's copy counts
+                    elif name not in self._modules:  # from another file, so a function or a class
                         reached += [(f, n) for f, n in found.items() if hasattr(n, "name")][:1]
         return reached
 
