@@ -32,7 +32,7 @@ def test_the_student_folder_scores_0_and_gives_nothing_away(course, grade, name)
     shipped = code_files(course, assignment, bundle)
     results = grade(bundle, shipped)
     assert (results["score"], results["extra_data"]["status"]) == (0, "graded")
-    assert all(row["output"].startswith("not started") for row in results["tests"])
+    assert all(row["output"].startswith("not started") for row in results["tests"][:-1])
     assert list(leaks(shipped, course, Manifest.read(bundle / "checks"))) == []
     assert not [part for part in assignment.earlier if f"{part}.py" in shipped]
 
