@@ -1,6 +1,5 @@
 """Experiments that name the mistakes in Dyna-Q+'s exploration bonus."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,13 +12,14 @@ from bellmark.checks import Failure, Student
 from ..shared import counting
 from ..shared.arena import Arena
 from ..shared.attempts import attempt
-from ..shared.counting import TINY, Paths
+from ..shared.counting import TOO_MANY, Paths
 from ..shared.observing import near, unless_it_raises
 from ..shared.worlds import scripted
 from .cases import NO_BONUS
 
 KAPPA = 0.25
 REWARD = 2.0
+NOISE = 1e-4  # in a bonus as it is measured here
 # State 0 is left at time 2 and never again, so at times 3 to 7 its tau is 1 to 5.
 ONE_EPISODE = [[2, 0, 1, 1, 1, 1, 1, 1]]
 TAUS = np.arange(1.0, 6.0)
@@ -37,7 +37,7 @@ def bonuses(
     q = [[0.0] + [-REWARD] * (n_actions - 1)] * (end + 1)  # so action 0 is the one tried
     settings = {"planning_steps": 24 * n_actions, "kappa": KAPPA} | settings
     without = counting.changes(student, NO_BONUS, episodes, q, **settings | {"kappa": 0.0})
-    if not np.abs(without).max() < 1e5:
+    if not np.abs(without).max() < TOO_MANY:
         raise student.failure("The changes in q are not those of a number of TD updates.")
     without[np.abs(without) < 0.5] = np.nan
     return REWARD * (counting.changes(student, NO_BONUS, episodes, q, **settings) / without - 1)
@@ -46,7 +46,12 @@ def bonuses(
 def alike(got: NDArray[np.float64], want: NDArray[np.float64]) -> bool:
     """Equal wherever both were measured, and that is in most places."""
     known = np.isfinite(got) & np.isfinite(want)
-    return bool(known.mean() > 0.5 and np.allclose(got[known], want[known], rtol=2e-3, atol=1e-4))
+    return bool(known.mean() > 0.5 and np.allclose(got[known], want[known], rtol=2e-3, atol=NOISE))
+
+
+def measured(found: NDArray[np.float64]) -> bool:
+    """The pair was planned after all the steps but one, at least."""
+    return bool(np.isnan(found).sum() <= 1)
 
 
 def takes_root_of_negative(student: Student, paths: Paths) -> bool:
@@ -82,15 +87,11 @@ def formula(student: Student) -> Iterator[str]:
         yield "negative-tau"
         return
     found = seen()
-    if np.isfinite(found).sum() < 4:
-        return  # this pair is seldom planned
+    if not measured(found):
+        return
     if alike(found, 0 * found):
-        if (np.abs(seen(gamma=0.5)) > 1e-4).any():
-            yield "bonus-discounted"
-        elif (np.abs(seen(kappa=64.0)) > 1e-4).any():
-            yield "bonus-rounded"
-        else:
-            yield "no-bonus"
+        elsewhere = (np.abs([seen(gamma=0.5), seen(kappa=64.0)]) > NOISE).any()
+        yield "wrong-bonus-factor" if elsewhere else "no-bonus"
         return
     more = bonuses(student, ONE_EPISODE, planning_steps=96)
     if not alike(more[2:7, 0, 0], found):
@@ -99,12 +100,12 @@ def formula(student: Student) -> Iterator[str]:
         else:
             yield "planning-raises-bonus"
         return
-    yield from curve(found, seen(kappa=4 * KAPPA))
+    yield from curve(found)
 
 
-def curve(found: NDArray[np.float64], at_four_kappa: NDArray[np.float64]) -> Iterator[str]:
+def curve(found: NDArray[np.float64]) -> Iterator[str]:
     """Work backwards from the bonuses at `TAUS` to a power, a shift of tau and a factor."""
-    shapes = [(power, shift) for power in (0.5, 1, 2) for shift in (0, 1, -1, 2)] + [(0, 0)]
+    shapes = [(power, shift) for power in (0.5, 1, 2) for shift in (0, 1, -1)]
     for power, shift in shapes:
         shape = (TAUS + shift) ** power
         factor = np.nansum(found) / shape[np.isfinite(found)].sum()
@@ -113,37 +114,27 @@ def curve(found: NDArray[np.float64], at_four_kappa: NDArray[np.float64]) -> Ite
     else:
         yield "wrong-growth"
         return
-    if power == 0 or shift == 2:
-        yield "tau-is-not-a-difference"
-    elif shift:
+    if shift:
         yield "tau-off-by-one"
     if power >= 1:
         yield "no-square-root"
     if factor < 0:
         yield "bonus-subtracted"
-    if alike(at_four_kappa, 2 * found):
-        yield "kappa-under-the-root"
-    elif abs(factor) > 1 / math.sqrt(TINY):
-        yield "bonus-skips-alpha"
-    elif power and not near(abs(factor), KAPPA):
+    if not near(abs(factor), KAPPA):
         yield "wrong-bonus-factor"
 
 
 def episodes_and_untried(student: Student) -> Iterator[str]:
     """The same waits as in `ONE_EPISODE`: over several episodes, and for other kinds of pair."""
-    if takes_root_of_negative(student, ONE_EPISODE):
-        return
     split = [[2, 0, 1], [1, 1], [1, 1, 1]]
     usual = bonuses(student, ONE_EPISODE)[2:7, 0, 0]
-    if np.isfinite(usual).sum() < 4 or alike(usual, 0 * usual):
+    if not measured(usual) or alike(usual, 0 * usual):
         return
     if takes_root_of_negative(student, split):
         later = np.zeros(len(usual))
     else:
         later = bonuses(student, split)[2:7, 0, 0]
-    if np.isfinite(later).sum() > 3 and abs(later[-1]) < 0.99 * abs(usual[-1]):
-        if not alike(usual, bonuses(student, ONE_EPISODE, planning_steps=48)[2:7, 0, 0]):
-            return  # the bonus depends on the planning, which the two runs need not share
+    if measured(later) and abs(later[-1]) < abs(usual[-1]) - NOISE:
         yield "clock-reset-each-episode"
         return
     ended = bonuses(student, [[2, 0], [1] * 6])[2:7, 0, 0]
@@ -153,17 +144,19 @@ def episodes_and_untried(student: Student) -> Iterator[str]:
     untried = bonuses(student, ONE_EPISODE, n_actions=2)[:5, 2, 1]
     if alike(untried, 0 * usual):
         yield "no-bonus-when-untried"
-    elif alike(untried[1:], usual[:-1]) and alike(usual, usual[0] * np.sqrt(TAUS)):
-        yield "clock-starts-at-zero"
-    elif alike(untried[:-1], usual[1:]) and alike(usual, usual[0] * np.sqrt(TAUS)):
-        yield "clock-starts-at-two"
+    elif alike(untried[1:], usual[:-1]) or alike(untried[:-1], usual[1:]):
+        yield "tau-off-by-one"
 
 
 @tags("dyna_q_plus", "bonus")
 def in_planning(student: Student) -> Iterator[str]:
     # An agent that loses track of its state tries other pairs than these experiments mean it to.
-    if not unless_it_raises(counting.loses_its_state, student, NO_BONUS, "planning_steps"):
-        yield from formula(student)
+    if unless_it_raises(counting.loses_its_state, student, NO_BONUS):
+        return
+    hints = list(formula(student))
+    yield from hints
+    # With any other mistake, the bonus is not the same in the runs that are compared next.
+    if set(hints) <= {"tau-off-by-one", "no-square-root", "bonus-subtracted"}:
         yield from episodes_and_untried(student)
 
 

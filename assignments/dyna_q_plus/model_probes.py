@@ -22,26 +22,26 @@ def answer(student: Student, *calls: Call) -> Any:
     return listed(last_answer(student, new("LastOutcomeModel", 3), *calls))
 
 
+def lists_only_tried(student: Student) -> bool:
+    return bool(answer(student, FIRST, do("pairs")) == [[5, 1]])
+
+
 @tags("LastOutcomeModel", "pairs")
 def pairs_listed(student: Student) -> Iterator[str]:
     once = student.script(new("LastOutcomeModel", 3), FIRST, do("pairs"))[-1]
     if type(once) is not list or not all(type(pair) is list for pair in once):
-        yield "not-a-list-of-pairs"
+        yield "not-a-list"
         return
-    actions = {a for s, a in once if s == 5}
-    if actions == {1}:
+    elsewhere = do("update", 6, 0, 14, 29.0, False, 50)
+    later = answer(student, FIRST, do("pairs"), AGAIN, OTHER_ACTION, elsewhere, do("pairs"))
+    if lists_only_tried(student):
         yield "tried-pairs-only"
-    elif actions != {0, 1, 2}:
-        yield "wrong-actions-listed"
-    if any(s != 5 for s, _ in once) and actions:
+    elif not all([s, a] in later for s in (5, 6) for a in range(3)):
+        yield "pairs-missing"
+    if [5, 1] in once and any(s != 5 for s, _ in once):
         yield "unknown-states-listed"
-    later = answer(student, FIRST, AGAIN, OTHER_ACTION, do("pairs"))
     if len(set(map(tuple, later))) < len(later):
         yield "pairs-listed-twice"
-    elsewhere = do("update", 6, 0, 14, 29.0, False, 50)
-    states = {s for s, _ in answer(student, FIRST, do("pairs"), elsewhere, do("pairs"))}
-    if actions and not states >= {5, 6}:
-        yield "known-state-missing"
 
 
 @tags("LastOutcomeModel", "prediction")
@@ -53,13 +53,11 @@ def one_prediction(student: Student) -> Iterator[str]:
         yield "not-a-sample"
         return
     if got[0] != 12 and 12 in got:
-        yield "sample-out-of-order"
+        yield "fields-out-of-order"
     if any(type(field) is float and field == 12 for field in got):
-        yield "next-state-as-float"
-    if 7 in got:
-        yield "rewards-as-integers"
-    elif float(np.float32(7.1)) in got:
-        yield "rewards-as-float32"
+        yield "states-as-floats"
+    if 7 in got or float(np.float32(7.1)) in got:
+        yield "loses-digits"
     if 12 in got and True not in got:
         yield "loses-terminated"
 
@@ -72,49 +70,38 @@ def later_predictions(student: Student) -> Iterator[str]:
         yield "sample-not-kept"
         return
     second = answer(student, FIRST, AGAIN, asking)
-    if 11 in second:
-        yield "keeps-first-sample"
-    elif 21 in first and 24 not in second:
-        yield "mixes-rewards"
+    if 11 in second or (21 in first and 24 not in second):
+        yield "old-sample-counts"
     if 11 not in (answer(student, FIRST, OTHER_ACTION, asking) or []):
         yield "erases-other-actions"
     other = [new("LastOutcomeModel", 3).on("other"), OTHER_ACTION.on("other")]
     if 13 in (answer(student, FIRST, *other, do("predict", 5, 2)) or []):
-        yield "shared-between-models"
+        yield "keeps-state"
 
 
 @tags("LastOutcomeModel", "untried")
 def untried(student: Student) -> Iterator[str]:
     sample, time = (answer(student, FIRST, do(name, 5, 0)) for name in ("predict", "last_tried"))
     tried, when = (answer(student, FIRST, do(name, 5, 1)) for name in ("predict", "last_tried"))
-    if (sample is None and tried is not None) or (time is None and when is not None):
-        yield "untried-has-no-answer"
+    unanswered = (sample is None and tried is not None) or (time is None and when is not None)
+    if unanswered and not lists_only_tried(student):
+        yield "wrong-untried-prediction" if sample is None else "wrong-untried-time"
     if type(sample) is list and sorted(sample)[-3:] != [0, 0, 5]:
         yield "wrong-untried-prediction"
-    if time == 31:
-        yield "untried-gets-a-time"
-    elif time:
+    if time:
         yield "wrong-untried-time"
 
 
 @tags("LastOutcomeModel", "times")
 def times(student: Student) -> Iterator[str]:
-    def time_after(*updates: Call) -> Any:
-        return answer(student, *updates, do("last_tried", 5, 1))
-
-    if 11 not in answer(student, FIRST, do("predict", 5, 1)):
-        return
-    if time_after(FIRST) != 31 or time_after(FIRST, AGAIN) not in (31, 37):
-        yield "wrong-time"
-    elif time_after(FIRST, AGAIN) == 31:
-        if 12 in answer(student, FIRST, AGAIN, do("predict", 5, 1)):
-            yield "keeps-first-time"
-    elif time_after(FIRST, do("update", *FIRST.args[:-1], 37)) == 31:
-        yield "time-only-on-change"
-    elif time_after(FIRST, OTHER_ACTION) != 31 and 11 in answer(
-        student, FIRST, OTHER_ACTION, do("predict", 5, 1)
-    ):
-        yield "changes-other-times"
+    same_sample = do("update", *FIRST.args[:-1], 37)
+    for *updates, latest in ([FIRST], [FIRST, AGAIN], [FIRST, same_sample], [OTHER_ACTION, AGAIN]):
+        # Another action follows, which should make no difference.
+        script = [*updates, latest, do("update", 5, 0, 14, 29.0, False, 50)]
+        if latest.args[2] not in answer(student, *script, do("predict", 5, 1)):
+            return  # the sample is lost too, which another probe names
+        if answer(student, *script, do("last_tried", 5, 1)) != latest.args[-1]:
+            yield "wrong-time"
 
 
 PROBES = [pairs_listed, one_prediction, later_predictions, untried, times]

@@ -1,11 +1,12 @@
 """Experiments that name the mistakes in dyna_q_plus.py."""
 
-from ..shared import probing
+from ..shared import counting_probes, probing
 from . import bonus_probes, model_probes, planning_probes
 from .cases import NO_BONUS
 
 PROBES = [
     *model_probes.PROBES,
+    *counting_probes.for_agent(NO_BONUS, "planning"),
     *planning_probes.PROBES,
     *bonus_probes.PROBES,
     *probing.for_agent(NO_BONUS),

@@ -116,7 +116,7 @@ def test_every_step_is_legal(
 
 @number(20)
 @weight(1)
-@tags("dyna_q_plus", "planning", "randomness")
+@tags("dyna_q_plus", "planning", "randomness", "update")
 def test_planning_draws_afresh(student: Student) -> None:
     """Each planning step draws its own pair from rng, with replacement."""
     counts = cases.planned(student, (3, 1), [[1] + [0] * 100], planning_steps=2)[1:]
@@ -145,7 +145,7 @@ def test_long_run(student: Student) -> None:
 
 @number(22)
 @weight(1)
-@tags("dyna_q_plus", "planning")
+@tags("dyna_q_plus", "planning", "update")
 def test_much_planning(student: Student) -> None:
     """Planning reaches old and new pairs alike, and each update sees the last."""
     counts = cases.planned(student, (2, 12), [[0]], 1100)

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from bellmark.checks import Failure, Student, do, expect_frequencies, new, show, show_named
 
 from ..shared import agents
-from ..shared.answers import as_pair_list
+from ..shared.answers import as_pair_list, listed
 from ..shared.compare import expect_reference_run
-from ..shared.inputs import fraction, mild_reward, mild_table, reward
-from ..shared.worlds import Move, bandit, scripted
+from ..shared.inputs import fraction, mild_reward, reward
+from ..shared.worlds import bandit
 from . import cases
 from .cases import NO_BONUS, NO_PLANNING, WITH_BONUS, expect_sample, walks
 
@@ -101,7 +101,7 @@ def test_two_models(student: Student) -> None:
 
 @number(6)
 @weight(1.5)
-@tags("dyna_q_plus", "update", "greedy")
+@tags("dyna_q_plus", "update", "greedy", "endings")
 def test_without_planning(student: Student) -> None:
     """With no planning steps, Dyna-Q+ is Q-learning, whatever kappa is.
 
@@ -115,7 +115,7 @@ def test_without_planning(student: Student) -> None:
 
 @number(7)
 @weight(1.5)
-@tags("dyna_q_plus", "planning", "update")
+@tags("dyna_q_plus", "planning", "update", "endings")
 def test_planning_steps(student: Student) -> None:
     """Each real step is followed by the given number of planning updates."""
     for planning_steps in (1, student.random.randint(2, 5)):
@@ -132,7 +132,7 @@ def test_planning_steps(student: Student) -> None:
 
 @number(8)
 @weight(1)
-@tags("dyna_q_plus", "planning")
+@tags("dyna_q_plus", "planning", "update")
 def test_planning_is_uniform(student: Student) -> None:
     """Planning picks uniformly among the model's pairs, tried or not."""
     planning_steps = student.random.randint(55, 65)
@@ -150,7 +150,7 @@ def test_planning_is_uniform(student: Student) -> None:
 
 @number(9)
 @weight(1)
-@tags("dyna_q_plus", "bonus")
+@tags("dyna_q_plus", "bonus", "planning", "update")
 def test_bonus(student: Student) -> None:
     """Planning adds kappa * sqrt(tau) to the reward."""
     # With gamma 0 and enough planning, an entry settles at its reward plus its bonus.
@@ -161,7 +161,7 @@ def test_bonus(student: Student) -> None:
 
 @number(10)
 @weight(1)
-@tags("dyna_q_plus", "bonus")
+@tags("dyna_q_plus", "bonus", "planning", "update")
 def test_bonus_in_later_episodes(student: Student) -> None:
     """The clock runs on across episodes, and a last step earns a bonus too."""
     world = walks((4, 1), [[0, 1], [2, 2], [0]], mild_reward(student.random))
@@ -170,7 +170,7 @@ def test_bonus_in_later_episodes(student: Student) -> None:
 
 @number(11)
 @weight(0.5)
-@tags("dyna_q_plus", "bonus")
+@tags("dyna_q_plus", "bonus", "planning", "update")
 def test_bonus_when_untried(student: Student) -> None:
     """An untried action's bonus grows from the start of the call."""
     world = walks((3, 2), [[0, 1, 1, 1]], mild_reward(student.random))
@@ -182,15 +182,10 @@ def test_bonus_when_untried(student: Student) -> None:
 
 @number(12)
 @weight(0.5)
-@tags("dyna_q_plus", "endings")
+@tags("dyna_q_plus", "endings", "update", "planning")
 def test_ways_to_end(student: Student) -> None:
     """In planning too, termination ends the future and a time limit does not."""
-    # An episode of one step, into a state whose row is not zero. Then the same again.
-    for terminated, truncated in [(True, False), (False, True), (True, True)]:
-        move = Move(1, mild_reward(student.random), terminated, truncated)
-        q, chosen = mild_table(student.random, (2, 1)), agents.varied(student, NO_BONUS)
-        arena = NO_BONUS.play(student, scripted(q.shape, [(0, [move])] * 2), q, **chosen)
-        expect_reference_run(student, NO_BONUS, arena, f"{terminated=}, {truncated=}")
+    agents.check_endings(student, NO_BONUS)
 
 
 @number(13)
@@ -230,7 +225,7 @@ def test_same_seed(student: Student) -> None:
 
 @number(16)
 @weight(0.5)
-@tags("dyna_q_plus", "bonus")
+@tags("dyna_q_plus", "bonus", "planning", "update")
 @settings(max_examples=4)
 @given(patience=st.integers(1, 5), kappa=st.sampled_from([1.0, 0.25, 0.001]))
 @example(patience=3, kappa=0.5)
@@ -251,3 +246,24 @@ def test_curiosity_wins(student: Student, patience: int, kappa: float) -> None:
             Expected=f"the actions {show(want)}",
             Yours=f"the actions {show(actions)}, ending with q[0] = {show(arena.q[0])}",
         )
+
+
+@number(24)
+@weight(0)
+@tags("LastOutcomeModel", "prediction")
+def test_remembers(student: Student) -> None:
+    """Pairs that keep leading to one state come to predict it."""
+    ends = student.random.sample(range(20, 90), 2)
+    updates = [do("update", t % 2, 0, ends[t % 2], 1.0, False, t + 1) for t in range(4)]
+    for s, s_next in enumerate(ends):
+        got = listed(student.script(new("LastOutcomeModel", 2), *updates, do("predict", s, 0))[-1])
+        if type(got) is not list or s_next not in got:
+            raise student.failure(f"The prediction should hold state {s_next}.", Yours=show(got))
+
+
+@number(25)
+@weight(0)
+@tags("dyna_q_plus", "update", "episodes")
+def test_learns(student: Student) -> None:
+    """Dyna-Q+ carries a reward back to the steps that led to it."""
+    agents.check_learns(student, NO_BONUS)

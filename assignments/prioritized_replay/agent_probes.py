@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from gradescope_utils.autograder_utils.decorators import tags
 from bellmark.checks import Student
 
 from ..shared import counting
+from ..shared.counting import STILL, TOO_MANY
 from ..shared.observing import near
 from .cases import PRIORITIZED, UNIFORM
 
@@ -33,24 +35,24 @@ def weight_seen(student: Student, error: float = 0.0625, later: float = 1.0, **g
     return next((weight for weight in found if weight > 1e-4), math.nan)
 
 
-def replays_of_first(student: Student, **settings: Any) -> list[float]:
-    """For the second and third step: of 60 draws, how many go to a far less surprising first."""
-    chosen = {"replay_steps": 60, "exponent": 1.0, "floor": 1.0} | settings
-    found = counting.updates(student, PRIORITIZED, [[0, 1, 2]], [1.0, 1e3, 1e3], **chosen)
-    return [float(count) for count in found[1:, 0]]
+def replays_dull_step(student: Student, **settings: Any) -> list[bool]:
+    """After the second step and the third: is the first replayed as if it were as surprising?"""
+
+    def replays(later: float) -> Any:
+        chosen = {"replay_steps": 60, "exponent": 1.0, "floor": 1.0} | settings
+        return counting.updates(student, PRIORITIZED, [[0, 1, 2]], [1.0, later, later], **chosen)
+
+    pairs = zip(replays(1e3)[1:, 0], replays(1.0)[1:, 0], strict=True)
+    return [dull > alike / 2 > 1 for dull, alike in pairs]
 
 
 @tags("prioritized_replay", "priorities")
 def refreshing(student: Student) -> Iterator[str]:
-    second, third = replays_of_first(student)
-    as_if_uniform = 8 < second < 61 and 6 < third < 40
-    # With one draw a step, the weight shows whether a priority was set, and from the error.
-    weight = weight_seen(student) if as_if_uniform else math.nan
-    if as_if_uniform and not weight < 0.5:
-        weight = weight_seen(student, exponent=0.03125, floor=1.0)  # in case these are swapped
-    if as_if_uniform and not weight < 0.5:
+    second, third = replays_dull_step(student)
+    # With one draw a step, a weight below 1 shows that a priority was set after all.
+    if second and third and not weight_seen(student) < 1 - STILL:
         yield "never-refreshes"
-    elif 12 < second < 50 and not weight < 0.05:
+    elif second and not third:
         yield "draws-a-batch"
 
     def replays_of_second(error: float) -> float:
@@ -59,7 +61,7 @@ def refreshing(student: Student) -> Iterator[str]:
             counting.updates(student, PRIORITIZED, [[0, 1]], [1.0, error], **settings)[1, 1]
         )
 
-    if replays_of_second(1e-4) < 0.5 and replays_of_second(1.0) > 5:
+    if replays_of_second(1e-4) < STILL and replays_of_second(1.0) > 1:
         yield "new-priority-from-error"
 
     def drawn(beta: float) -> Any:
@@ -68,7 +70,7 @@ def refreshing(student: Student) -> Iterator[str]:
         return counting.updates(student, PRIORITIZED, [range(24)], rewards, **settings)
 
     unweighted = drawn(0.0)
-    if unweighted.max() < 100 and ((unweighted > 0) != (drawn(1.0) > 0)).any():
+    if unweighted.max() < TOO_MANY and ((unweighted > 0) != (drawn(1.0) > 0)).any():
         yield "weight-in-priority"
 
 
@@ -78,13 +80,11 @@ def weighting(student: Student) -> Iterator[str]:
     priority, usual = error + floor, weight_seen(student)
     if near(usual, 1):
         if near(weight_seen(student, exponent=floor, floor=1.0), priority):
-            yield "settings-swapped"
-        elif replays_of_first(student, beta=1.0)[1] < 4 and near(
-            weight_seen(student, later=error), 1
-        ):
+            yield "setting-not-passed"
+        elif not replays_dull_step(student)[1] and near(weight_seen(student, later=error), 1):
             yield "weight-unused"
         return
-    if not usual < 100 or not near(weight_seen(student, exponent=0.0, beta=0.0), 1):
+    if not usual < TOO_MANY or not near(weight_seen(student, exponent=0.0, beta=0.0), 1):
         return  # something other than the weight changes the update
     if not near(weight_seen(student, later=4.0), usual):
         if weight_seen(student, later=1e-3, floor=1e-6) > 0 and near(
@@ -95,12 +95,9 @@ def weighting(student: Student) -> Iterator[str]:
         yield "priority-not-from-error"
     elif not near(weight_seen(student, alpha=0.5), usual) and counts_once(student):
         yield "error-after-update"
-    if near(weight_seen(student, beta=0.5), usual):
-        yield "beta-not-passed"
-    elif near(weight_seen(student, exponent=0.5), usual):
-        yield "exponent-not-passed"
-    elif near(weight_seen(student, floor=2 * floor), usual):
-        yield "floor-not-passed"
+    others = [{"beta": 0.5}, {"exponent": 0.5}, {"floor": 2 * floor}]
+    if any(near(weight_seen(student, **other), usual) for other in others):
+        yield "setting-not-passed"
     elif near(usual, priority + floor):
         yield "floor-twice"
     elif near(usual, 1 / priority) or near(usual, priority**2):
@@ -118,12 +115,13 @@ def constant_beta(student: Student) -> Iterator[str]:
     paths = [[s, s + 1, s + 2] for s in range(0, 60, 3)]
     settings = {"capacity": 2, "exponent": 1.0, "floor": 0.125}
 
-    def different_weights(beta: float) -> int:
-        found = counting.updates(student, PRIORITIZED, paths, [0.125] * 60, **settings, beta=beta)
-        return len({round(weight, 5) for weight in found.diagonal().tolist()} - {0, 1, 2})
+    def keeps_falling(**chosen: Any) -> bool:
+        found = counting.updates(student, PRIORITIZED, paths, [0.125] * 60, **settings | chosen)
+        weights = [w for w in (found.diagonal() % 1).round(5).tolist() if 0 < w < 1]
+        return len(set(weights)) > 2 and all(new <= old for old, new in pairwise(weights))
 
-    # A beta that rises stops at 1, so there the weights keep still unless something else is wrong.
-    if different_weights(0.5) > 4 and different_weights(1.0) <= 2:
+    # At exponent 0 every weight is 1, so there the updates shrink only if alpha does.
+    if keeps_falling(beta=0.5) and not keeps_falling(beta=0.5, exponent=0.0):
         yield "beta-rises"
 
 

@@ -34,6 +34,7 @@ PRIORITIZED = Agent(
 )
 UNIFORM = replace(PRIORITIZED, settings=PRIORITIZED.settings | {"exponent": 0.0})
 NO_FLOOR = 1e-12  # too small to show, so a misplaced floor costs only the checks about it
+HUGE = 1e18  # an error beside which a sum in float64 loses the ordinary ones
 
 
 def filled(

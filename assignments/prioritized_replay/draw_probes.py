@@ -15,7 +15,8 @@ from ..shared.answers import listed
 from ..shared.buffer_probing import GIVEN, which
 from ..shared.observing import last_answer, near, randomness_hints
 from .cases import filled
-from .readings import probabilities, with_errors
+from .readings import drifts, probabilities, with_errors
+from .slot_probes import replacement
 
 
 def draws(student: Student, script: list[Call], times: int) -> list[tuple[int, int | None]]:
@@ -48,18 +49,18 @@ def chances(student: Student) -> Iterator[str]:
     def fits(chances: Any) -> bool:
         return all(plausible(counts[k], counts.total(), p) for k, p in enumerate(chances))
 
-    if not counts or max(counts) > 3 or not own.min() > 0.02 or fits(own):
+    if not counts or max(counts) > 3 or not own.min() > 0 or fits(own):
         return
     if not np.allclose(*student.script(*script, do("probabilities").times(2))[-1]):
         return  # there are no steady probabilities to follow
     if len(counts) == 1:
-        yield "always-one-slot"
+        yield "sample-not-random"
     elif fits([1 / 4] * 4):
         yield "draws-uniformly"
     elif fits(np.array([16, 256, 16, 64]) / 352):
         yield "draws-without-exponent"
     else:
-        yield "wrong-chances"
+        yield "wrong-slot-chances"
 
 
 @tags("PrioritizedBuffer.sample", "draws")
@@ -68,24 +69,22 @@ def slots_drawn(student: Student) -> Iterator[str]:
         found = draws(student, filled(GIVEN[:3], **settings), 40)
         return bool(found) and all(0 <= slot < 3 for slot, _ in found)
 
+    own = probabilities(student, filled(GIVEN[:3], exponent=0.0))
     if not stays_inside(capacity=3):
         if draws(student, filled(GIVEN[:3], capacity=3), 40):
-            yield "not-a-slot"
+            yield "not-a-filled-slot"
         return
-    own = probabilities(student, filled(GIVEN[:3], exponent=0.0))
     offers_only_filled = len(own) == 3 and near(sum(own), 1)
     if offers_only_filled and not (stays_inside(exponent=0.0) and stays_inside(exponent=1.0)):
-        yield "draws-unfilled-slots"
-    first = draws(student, filled(GIVEN[:3], capacity=4), 60)
-    if any(slot != k for slot, k in first if k is not None):
-        yield "slot-and-transition-differ"
-    elif {slot for slot, _ in first} == {0, 1, 2}:
-        twice = draws(student, filled([*GIVEN[:2], GIVEN[0]], capacity=4), 80)
-        if {slot for slot, _ in twice} == {0, 1}:
-            yield "slot-by-lookup"
-        later = draws(student, filled(GIVEN[:5], capacity=3), 60)
-        if any(k != (3, 4, 2)[slot] for slot, k in later if slot < 3):
-            yield "wrong-transition-when-full"
+        yield "not-a-filled-slot"
+    if drifts(lambda script: {slot for slot, _ in draws(student, script, 200)}):
+        yield "total-drifts"
+    # Slots that are reused in the wrong order have a probe of their own.
+    for count in (3,) if any(replacement(student)) else (3, 5):
+        in_slot = {k % 3: k for k in range(count)}
+        found = draws(student, filled(GIVEN[:count], capacity=3), 60)
+        if any(k != in_slot.get(slot, k) for slot, k in found if k is not None):
+            yield "slot-and-transition-differ"
 
 
 @tags("PrioritizedBuffer.sample", "randomness")

@@ -25,7 +25,7 @@ def error_and_target(student: Student) -> Iterator[str]:
     q = np.array([[16.0, 16.0], [8.0, 8.0], [0.0, 0.0]])
     if unless_it_raises(student.call, "td_error", q, (0, 0, 1, 64.5, False), 0.5) is None:
         if unless_it_raises(student.call, "td_error", q, (0, 0, 64.5, 1, False), 0.5) is not None:
-            yield "transition-out-of-order"
+            yield "fields-out-of-order"
     elif q[0, 0] != 16:
         yield "changes-q"
     usual = error_at(16.0, 64.0)
@@ -34,18 +34,14 @@ def error_and_target(student: Student) -> Iterator[str]:
     if per_reward < 0 < per_entry:
         sign = -1
         yield "error-reversed"
-    if error_at(16.0, 64.0, other=32.0) != usual:
-        yield "wrong-entry"
-    elif per_entry == 0:
-        yield "entry-not-subtracted"
-    elif not near(per_entry, -sign):
-        yield "entry-scaled"
 
     def ended(entry: float) -> float:
         return error(np.array([[entry], [0.0]]), [(1.0, 1, 64.0, True)], 0.5)
 
-    if per_entry != 0 and ended(16.0) == ended(17.0):
-        yield "entry-not-subtracted-at-the-end"
+    other_actions_count = error_at(16.0, 64.0, other=32.0) != usual
+    if other_actions_count or not near(per_entry, -sign) or ended(16.0) == ended(17.0):
+        yield "wrong-entry"
+        yield from backup_hints.termination_hints(backup_hints.one_outcome(error))
         return
 
     def target(q: QTable, outcomes: list[Outcome], gamma: float) -> float:

@@ -1,17 +1,18 @@
 """How the probes of this part read a buffer's priorities."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from bellmark.checks import Call, Student, do
 
 from ..shared.buffer_probing import GIVEN
-from ..shared.observing import near
-from .cases import NO_FLOOR, filled
+from ..shared.observing import near, unless_it_raises
+from .cases import HUGE, NO_FLOOR, filled
 
 # Errors this large hide a wrong floor, and rounding to whole numbers.
 LARGE = 1e6
+FLAT = 0.01  # a power this small is no dependence at all
 
 
 def with_errors(errors: Sequence[float], **settings: Any) -> list[Call]:
@@ -36,10 +37,19 @@ def power(student: Student, **settings: Any) -> float:
 
 
 def follows_errors(student: Student) -> bool:
-    return 0.1 < power(student) < 3
+    return FLAT < power(student) < math.inf
 
 
 def forgets_old_priority(student: Student) -> bool:
     script = with_errors([64 * LARGE, 4 * LARGE])
     lowered = odds(student, [*script, do("set_error", 0, LARGE)])
     return near(lowered, odds(student, with_errors([LARGE, 4 * LARGE])))
+
+
+def drifts(reading: Callable[[list[Call]], Any]) -> bool:
+    """Does a priority that has been replaced leave a trace in the reading, but only if huge?"""
+    usual, larger, huge = (
+        unless_it_raises(reading, [*with_errors([1.0, error, 4.0]), do("set_error", 1, 2.0)])
+        for error in (2.0, 64.0, HUGE)
+    )
+    return usual is not None and usual == larger != huge

@@ -1,5 +1,6 @@
 """Experiments on which slot a `PrioritizedBuffer` gives a new transition, and which priority."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -22,11 +23,7 @@ from .readings import (
     with_errors,
 )
 
-
-@tags("PrioritizedBuffer", "slots")
-def length(student: Student) -> Iterator[str]:
-    yield from buffer_probing.overflow_hints(student, lambda n: filled([], capacity=n))
-    yield from buffer_probing.length_hints(student, lambda n: filled([], capacity=n))
+FLOOR_OF_THEIR_OWN = 0.2  # the most that a constant in place of the floor is likely to add
 
 
 @tags("PrioritizedBuffer", "newcomers")
@@ -39,34 +36,33 @@ def new_priority(student: Student) -> Iterator[str]:
         return odds(student, [*script, *adding([GIVEN[2]])], 2, other)
 
     usual = with_errors([4 * LARGE, LARGE])
-    if not near(against_highest := newcomer(usual), 1):
-        if against_highest < 0.01:
-            yield "new-priority-constant"
-        else:
-            yield "new-priority-not-highest"
+    if not near(newcomer(usual), 1):
+        yield "new-priority-not-highest"
         return
-    lowered = [*usual, do("set_error", 0, 2 * LARGE)]
-    if near(newcomer(lowered), 1) and forgets_old_priority(student):
+    for settings in ({"floor": LARGE}, {"exponent": 0.5}):
+        if not near(newcomer(with_errors([4 * LARGE, LARGE], **settings)), 1):
+            yield "highest-converted-wrongly"
+    small = with_errors([0.5, 0.25])
+    if near(newcomer([*usual, do("set_error", 0, 2 * LARGE)]), 1) and forgets_old_priority(student):
         yield "current-highest"
-    elif near(newcomer(with_errors([0.5, 0.25])), 1) and near(
-        odds(student, with_errors([0.25, 0.5])), 2
-    ):
-        yield "highest-below-one"
-    if not near(newcomer(with_errors([4 * LARGE, LARGE], floor=LARGE)), 1):
-        yield "highest-and-floor"
-    if not near(newcomer(with_errors([4 * LARGE, LARGE], exponent=0.5)), 1):
-        yield "highest-and-exponent"
+    elif near(newcomer(small), 1) and near(odds(student, small), 0.5):
+        yield "highest-does-not-start-at-one"
 
 
 @tags("PrioritizedBuffer", "newcomers", "priorities")
 def first_priority(student: Student) -> Iterator[str]:
-    script = [*filled(GIVEN[:2], floor=NO_FLOOR), do("set_error", 1, 1000.0)]
-    if near(power(student), 1) and not 700 < odds(student, script) < 1400:
-        yield "first-priority-not-one"
+    """A first transition should be as likely as one whose error is 1."""
+    first = odds(student, [*filled(GIVEN[:2], floor=NO_FLOOR), do("set_error", 1, LARGE)])
+    ratio = first / odds(student, with_errors([1.0, LARGE]))
+    if near(power(student), 1) and not math.isclose(ratio, 1, rel_tol=FLOOR_OF_THEIR_OWN):
+        yield "highest-does-not-start-at-one"
 
 
 @tags("PrioritizedBuffer", "slots")
 def replacement(student: Student) -> Iterator[str]:
+    if hints := list(buffer_probing.length_hints(student, lambda n: filled([], capacity=n))):
+        yield from hints
+        return
     errors = [4 * LARGE, 2 * LARGE, 3 * LARGE, 5 * LARGE, 9 * LARGE]
     script = with_errors(errors, capacity=5)
     full, once, twice = (probabilities(student, script + adding(GIVEN[5:n])) for n in (5, 6, 7))
@@ -88,10 +84,8 @@ def replacement(student: Student) -> Iterator[str]:
         yield "full-buffer-keeps-priorities"
     elif len(first) > 1:
         yield "slots-shift"
-    elif first == [0] and not second:
-        yield "overwrites-one-slot"
     elif [first, second] != [[0], [1]]:
-        yield "replaces-the-wrong-slot"
+        yield "drops-the-wrong-one"
 
 
-PROBES = [length, new_priority, first_priority, replacement]
+PROBES = [new_priority, first_priority, replacement]

@@ -18,6 +18,7 @@ from ..shared.buffers import adding, awkward, distinct
 from ..shared.inputs import edge_alphas, edge_gammas, reward, shapes, table
 from ..shared.replaying import replay_counts
 from .cases import (
+    HUGE,
     NO_FLOOR,
     PRIORITIZED,
     UNIFORM,
@@ -141,6 +142,8 @@ def test_sample_stays_current(student: Student) -> None:
         "Two draws in a row give the same slot (True) with the wrong chance.",
         After=describe(script),
     )
+    replaced = [*filled([a, b, c], [1.0, HUGE, 1.0], floor=NO_FLOOR), do("set_error", 1, 2.0)]
+    expect_draws(student, replaced, [(a, 0.25), (b, 0.5), (c, 0.25)], 150)
     twice = filled([a, b, a], [1.0, 1.0, 2.0], floor=NO_FLOOR)
     expect_draws(student, twice, [(a, 0.25), (b, 0.25), (a, 0.5)], 100)
     large = [*filled([], capacity=1200), do("add", *a).times(1200)]

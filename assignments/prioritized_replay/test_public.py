@@ -9,15 +9,16 @@ from hypothesis import strategies as st
 
 from bellmark.checks import Call, Failure, Student, as_number, describe, do, same, show, show_named
 
-from ..shared import agents
+from ..shared import agents, replaying
+from ..shared.answers import listed
 from ..shared.buffers import adding, distinct, fragile, seeded_draws
-from ..shared.compare import expect_reference_run, expect_table, is_greedy, not_greedy
+from ..shared.compare import expect_table
 from ..shared.inputs import fraction, mild_reward, mild_table
-from ..shared.replaying import expect_shares, replay_counts, replayed_ages, seeded_tables
+from ..shared.replaying import expect_shares, replay_counts
 from ..shared.seeds import expect_seeded
-from ..shared.worlds import Move, bandit, finish, scripted
+from ..shared.worlds import Move, finish, scripted
 from . import cases
-from .cases import NO_FLOOR, PRIORITIZED, UNIFORM, agrees, expect_answer, expect_draws, filled
+from .cases import HUGE, NO_FLOOR, PRIORITIZED, UNIFORM, agrees, expect_answer, expect_draws, filled
 
 
 def expect_probabilities(student: Student, script: list[Call], label: str, headline: str) -> None:
@@ -59,6 +60,9 @@ def test_probabilities(student: Student) -> None:
         script = filled(added, errors, exponent=exponent, floor=0.125)
         script.append(do("set_error", 0, 0.5))
         expect_probabilities(student, script, f"{exponent=}", "The probabilities are wrong.")
+    script = [*filled(added, [0, HUGE, 2]), do("set_error", 1, 1), do("probabilities")]
+    headline = "A huge priority that has been replaced should leave no trace, not even in a total."
+    expect_answer(student, script, [1 / 6, 2 / 6, 3 / 6], headline)
 
 
 @number(3)
@@ -112,6 +116,7 @@ def test_sample(student: Student) -> None:
     # At exponent 0 the draws are uniform, but still only among the slots that are filled.
     flat = fragile(student.random)
     expect_draws(student, filled(flat, [1.0, 9.0], exponent=0.0), [(t, 0.5) for t in flat], 50)
+    expect_draws(student, filled(added[:1], capacity=1), [(added[0], 1.0)], 3)
     even = filled(added)
     runs = seeded_draws(student, even, lambda rng: do("sample", rng).times(30))
     expect_seeded(runs, "draws")
@@ -162,26 +167,15 @@ def test_weights(student: Student, shares: list[int], exponent: float, beta: flo
 
 @number(7)
 @weight(1)
-@tags("prioritized_replay", "replay", "update")
+@tags("prioritized_replay", "replay", "update", "endings")
 def test_replay_steps(student: Student) -> None:
     """Each step is followed by replay_steps updates, and each sees the last."""
-    # The transitions held are all alike, so it does not matter which of them are drawn.
-    r = student.random.randint(1, 5)  # an integer, as many environments pay
-    worlds = {
-        "a loop": (scripted((2, 1), [(0, [Move(0, r)] * 3 + [finish(1, r)])]), 3),
-        "one-step episodes": (scripted((2, 1), [(0, [finish(1, r)])] * 2), 2),
-    }
-    for replay_steps in (1, student.random.randint(2, 5), 0):
-        chosen = agents.varied(student, PRIORITIZED) | {"replay_steps": replay_steps}
-        for name, (world, alike) in worlds.items():
-            arena = PRIORITIZED.play(student, world, np.array([[60.5], [0.0]]), **chosen)
-            expect_reference_run(student, PRIORITIZED, arena, f"{name}, {replay_steps=}", alike)
-    agents.check_negative_values(student, PRIORITIZED)
+    replaying.check_replay_steps(student, PRIORITIZED)
 
 
 @number(8)
 @weight(1)
-@tags("prioritized_replay", "priorities", "replay")
+@tags("prioritized_replay", "priorities", "replay", "update", "episodes")
 def test_replays_surprises(student: Student) -> None:
     """The agent replays by priority, and refreshes a priority at once."""
     # With floor 1 and exponent 0.5, an error of n * n - 1 gives a slot a share of n.
@@ -210,7 +204,7 @@ def test_replays_surprises(student: Student) -> None:
 
 @number(9)
 @weight(1)
-@tags("prioritized_replay", "weights", "priorities")
+@tags("prioritized_replay", "weights", "priorities", "replay", "update")
 def test_weighted_update(student: Student) -> None:
     """An update is scaled by the weight that its slot had when drawn."""
     for _ in range(12):
@@ -235,16 +229,10 @@ def test_weighted_update(student: Student) -> None:
 
 @number(10)
 @weight(0.5)
-@tags("prioritized_replay", "capacity", "replay")
+@tags("prioritized_replay", "capacity", "replay", "update")
 def test_without_priorities(student: Student) -> None:
     """With exponent 0, the latest steps that fit are replayed uniformly."""
-    capacity = student.random.randint(2, 4)
-    expect_shares(
-        replayed_ages(student, UNIFORM, capacity, replay_steps=15),
-        dict.fromkeys(range(capacity), 1 / capacity),
-        "With exponent 0, transitions of each age (0 is the step just taken)",
-        f"capacity = {capacity}, replay_steps = 15, and a new state on every step",
-    )
+    replaying.check_capacity(student, UNIFORM)
     # At alpha 1, 45 uniform draws settle two steps, but for a chance of 2e-12.
     first, last, q = mild_reward(student.random), mild_reward(student.random), np.zeros((3, 1))
     world = scripted(q.shape, [(0, [Move(1, first), finish(2, last)])])
@@ -260,15 +248,10 @@ def test_without_priorities(student: Student) -> None:
 
 @number(11)
 @weight(0.5)
-@tags("prioritized_replay", "endings")
+@tags("prioritized_replay", "endings", "update", "replay")
 def test_ways_to_end(student: Student) -> None:
     """In replay too, termination ends the future and a time limit does not."""
-    # An episode of one step, into a state whose row is not zero. Then the same again.
-    for terminated, truncated in [(True, False), (False, True), (True, True)]:
-        move = Move(1, mild_reward(student.random), terminated, truncated)
-        q, chosen = mild_table(student.random, (2, 1)), agents.varied(student, PRIORITIZED)
-        arena = PRIORITIZED.play(student, scripted(q.shape, [(0, [move])] * 2), q, **chosen)
-        expect_reference_run(student, PRIORITIZED, arena, f"{terminated=}, {truncated=}")
+    agents.check_endings(student, PRIORITIZED)
 
 
 @number(12)
@@ -276,14 +259,7 @@ def test_ways_to_end(student: Student) -> None:
 @tags("prioritized_replay", "greedy", "exploration")
 def test_choices(student: Student) -> None:
     """The agent acts epsilon-greedily on the table that replay left."""
-    # Replay soon drops each action taken far below the others, so the best keeps changing.
-    q = np.vstack([mild_table(student.random, (1, 6)) + 100, np.zeros(6)])
-    world = bandit([1.0, 2.0, 3.0, 4.0, 5.0, 6.0], episodes=1, length=6)
-    for step in PRIORITIZED.play(student, world, q, replay_steps=4, gamma=0.0, epsilon=0.0).steps:
-        if not is_greedy(step.q[0], step.a):
-            raise not_greedy(step, step.q[0])
-    # Then the values are held still, and the actions are counted over many episodes.
-    agents.check_exploration(student, PRIORITIZED)
+    replaying.check_choices(student, PRIORITIZED)
 
 
 @number(13)
@@ -306,5 +282,44 @@ def test_same_seed(student: Student) -> None:
     It plays the same episodes with one seed, that seed again, and another: first with ties among
     the actions, and then with one action, so that only the draws from the buffer matter.
     """
-    agents.check_same_seed(student, UNIFORM)
-    expect_seeded(seeded_tables(student, UNIFORM), "draws from the buffer")
+    replaying.check_same_seed(student, UNIFORM)
+
+
+@number(23)
+@weight(0)
+@tags("td_error", "update")
+def test_td_error_inputs(student: Student) -> None:
+    """The TD error depends on the reward and on the table."""
+    r, value = student.random.sample(range(10, 90), 2)
+    given, got = [(0, 0), (r, 0), (0, value)], []
+    for r, old in given:
+        error = student.call("td_error", np.array([[old], [4.0 * old]]), (0, 0, 1, r, False), 0.5)
+        got.append(as_number(error, "The TD error"))
+    if got[0] or not got[1] or not got[2]:
+        raise Failure(
+            "The TD error should be 0 when the reward and the table are, and not when only one is.",
+            Given=f"(r, q[s, a]) = {show(given)}, a next value of 4 * q[s, a], and gamma = 0.5",
+            Yours=show(got),
+        )
+
+
+@number(24)
+@weight(0)
+@tags("PrioritizedBuffer", "priorities")
+def test_surprise_is_likeliest(student: Student) -> None:
+    """The slot with the largest error has the largest probability."""
+    for slot in student.random.sample(range(3), 2):
+        errors = [student.random.uniform(5, 9) if k == slot else 0.125 for k in range(3)]
+        script = filled(distinct(student.random, 3), errors, floor=0.125)
+        got = listed(student.script(*script, do("probabilities"))[-1])
+        chances = [as_number(p, "A probability") for p in got] if type(got) is list else []
+        if [k for k, p in enumerate(chances[:3]) if p == max(chances)] != [slot]:
+            raise student.failure(f"Slot {slot} should be the likeliest.", Yours=show(got))
+
+
+@number(25)
+@weight(0)
+@tags("prioritized_replay", "update", "episodes")
+def test_learns(student: Student) -> None:
+    """Prioritized replay carries a reward back to the steps that led to it."""
+    agents.check_learns(student, PRIORITIZED, replay_steps=4)

@@ -11,7 +11,7 @@ from bellmark.checks import Call, Student, do
 from ..shared.buffer_probing import GIVEN
 from ..shared.observing import near, unless_it_raises
 from .cases import NO_FLOOR, filled
-from .readings import odds, power, probabilities
+from .readings import FLAT, odds, power, probabilities
 
 
 def weights(student: Student, script: list[Call], beta: float) -> list[float]:
@@ -26,6 +26,17 @@ def rising(capacity: int = 3, exponent: float = 1.0) -> list[Call]:
     return [*script, do("set_error", 1, 16.0), do("set_error", 2, 256.0)]
 
 
+def beta_rises(student: Student) -> bool:
+    """Does the same weight keep falling as the buffer is used, while the probabilities stay?"""
+    asked = [do("weight", 2, 0.25), do("probabilities")]
+    used = [do("sample", student.rng()).times(20), do("weight", 2, 0.25).times(20)]
+    answers = unless_it_raises(student.script, *rising(), *asked, *used, *asked)
+    if not answers:
+        return False
+    first, before, _, _, last, after = answers[-6:]
+    return bool(last < first and np.array_equal(before, after))
+
+
 @tags("PrioritizedBuffer.weight", "weights")
 def weight_formula(student: Student) -> Iterator[str]:
     def slope(exponent: float, beta: float) -> float:
@@ -34,16 +45,16 @@ def weight_formula(student: Student) -> Iterator[str]:
         _, low, high = weights(student, script, beta)
         return math.log(high / low) / math.log(odds(student, script, 2, 1))
 
+    if beta_rises(student):
+        yield "beta-rises"
+        return
     whole = slope(1.0, 1.0)
-    if abs(whole) < 0.01:
+    if abs(whole) < FLAT:
         yield "weights-all-equal"
         return
     if whole > 0:
         yield "weights-upside-down"
-    applied = slope(1.0, 0.25) / whole
-    if near(applied, 1):
-        yield "weight-ignores-beta"
-    elif not (near(applied, 0.25) and near(abs(whole), 1)):
+    if not (near(slope(1.0, 0.25) / whole, 0.25) and near(abs(whole), 1)):
         yield "wrong-power-of-weights"
     elif near(slope(0.5, 1.0) / whole, 2) and near(power(student, exponent=0.5), 0.5):
         yield "weights-from-priorities"
@@ -62,9 +73,9 @@ def weight_scale(student: Student) -> Iterator[str]:
     elif not unless_it_raises(scaled, rising(capacity=9)):
         roomy = probabilities(student, rising(capacity=9))
         if len(roomy) == 3 and min(roomy) > 0:
-            yield "lowest-of-unfilled-slots"
+            yield "wrong-lowest"
     elif not scaled([*rising(), do("weight", 0, 1.0), do("set_error", 0, 64.0)]):
-        yield "lowest-ever"
+        yield "wrong-lowest"
 
 
 PROBES = [weight_formula, weight_scale]

@@ -9,8 +9,7 @@ from bellmark.checks import Student, do
 from rl_lab.experience import Transition
 
 from ..shared import buffer_probing
-from ..shared.buffer_probing import GIVEN, which
-from ..shared.buffers import adding
+from ..shared.buffer_probing import CAPACITY, GIVEN
 from .cases import filled
 from .readings import held
 
@@ -32,44 +31,26 @@ def with_room(student: Student) -> Iterator[str]:
     found = held(student, filled(9, GIVEN[:3]))
     if len(found) == 9:
         yield "lists-unfilled-places"
-    if set(found) - {None} == {2}:
-        yield "write-index-stuck"
-    elif not {0, 1, 2} <= set(found):
+    if not {0, 1, 2} <= set(found):
         yield "loses-a-transition"
     elif held(student, filled(9, [*GIVEN[:2], GIVEN[0]])).count(0) == 1:
         yield "skips-repeats"
     other = [call.on("other") for call in filled(9, GIVEN[1:2])]
     if 1 in held(student, [*filled(9, GIVEN[:1]), *other]):
-        yield "shared-between-buffers"
+        yield "keeps-state"
 
 
 @tags("ReplayBuffer", "contents", "capacity")
-def length(student: Student) -> Iterator[str]:
-    yield from buffer_probing.length_hints(student, lambda capacity: filled(capacity, []))
-
-
-@tags("ReplayBuffer", "capacity")
 def when_full(student: Student) -> Iterator[str]:
-    yield from buffer_probing.overflow_hints(student, lambda capacity: filled(capacity, []))
-    script = [call for add in adding(GIVEN) for call in (add, do("transitions"), do("__len__"))]
-    answers = student.script(*filled(4, []), *script)
-    kept = [{which(item) for item in items} - {None} for items in answers[2::3]]
-    size, lengths = max(map(len, kept)), answers[3::3]
-    if size < 3 or kept[size - 1] != set(range(size)):
-        return  # it went wrong before it was full
-    if size in (3, 5) and lengths == sorted(lengths):
-        yield buffer_probing.wrong_size_hint(too_small=size == 3)
-    if size == len(GIVEN):
-        yield "grows-past-capacity"
-    elif min(map(len, kept[size - 1 :])) < size:
-        if lengths == sorted(lengths):  # or the probe of the length has said so
-            yield "lists-too-few"
-    elif kept[-1] == kept[size - 1]:
-        yield "ignores-new-when-full"
-    elif len(set.intersection(*kept[size - 1 :])) == size - 1:
-        yield "overwrites-one-place"
-    elif any(kept[k] != set(range(k + 1 - size, k + 1)) for k in range(size, len(GIVEN))):
+    if hints := list(buffer_probing.length_hints(student, lambda capacity: filled(capacity, []))):
+        yield from hints
+        return
+    right = [
+        set(held(student, filled(CAPACITY, GIVEN[:count]))) == set(range(count - CAPACITY, count))
+        for count in range(CAPACITY, len(GIVEN) + 1)
+    ]
+    if {0, 1, 2} <= set(held(student, filled(9, GIVEN[:3]))) and not all(right):
         yield "drops-the-wrong-one"
 
 
-PROBES = [exact_contents, with_room, length, when_full]
+PROBES = [exact_contents, with_room, when_full]

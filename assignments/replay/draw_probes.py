@@ -33,15 +33,13 @@ def form_of_draws(student: Student) -> Iterator[str]:
     if Counter(map(which, before)) != Counter(map(which, after)):
         yield "sample-changes-buffer"
     items = listed(answer)
-    if type(items) is list and items and all(type(item) is int for item in items):
-        yield "returns-positions"
-    elif type(items) is list and [len(listed(item)) for item in items] == [2] * 5:
-        yield "returns-columns"
-    elif type(items) is list and type(listed(items[0])[0]) is float:
-        if type(before) is list and type(listed(before[0])[0]) is not float:
-            yield "draws-as-floats"
+    whole = type(items) is list and all(type(listed(item)) is list for item in items)
+    if not whole or [len(listed(item)) for item in items] == [2] * 5:  # one list for each field
+        yield "draws-not-transitions"
+    elif type(listed(items[0])[0]) is float and type(listed(before[0])[0]) is not float:
+        yield "states-as-floats"
     elif type(answer) is not list:
-        yield "draws-not-a-list"
+        yield "draws-not-transitions"
 
 
 @tags("ReplayBuffer.sample", "draws")
@@ -50,68 +48,51 @@ def number_of_draws(student: Student) -> Iterator[str]:
     three, nine, none = (batches(student, script, count, 1) for count in (3, 9, 0))
     if not any(k is not None for k in three[0]) or len(three[0]) == 5:
         return  # these are not transitions
-    if len(three[0]) != 3:
-        yield "wrong-number-of-draws"
-    elif nine and len(nine[0]) < 9:
+    if len(three[0]) == 3 and nine and len(nine[0]) < 9:
         yield "count-capped"
-    elif none != [[]]:
-        yield "count-of-zero"
+    elif len(three[0]) != 3 or none != [[]]:
+        yield "wrong-number-of-draws"
 
 
-@tags("ReplayBuffer.sample", "draws")
+def takes_from_one_end(student: Student, script: list[Call]) -> bool:
+    found = {frozenset(batch) for count in (2, 3) for batch in batches(student, script, count, 9)}
+    return sorted(map(sorted, found)) in ([[0, 1], [0, 1, 2]], [[1, 2, 3], [2, 3]])
+
+
+@tags("ReplayBuffer.sample", "draws", "randomness")
 def independence(student: Student) -> Iterator[str]:
     script = four_to_draw_from(student)
     triples = [batch for batch in batches(student, script, 3, 60) if len(batch) > 1]
-    different = {len(set(batch)) for batch in triples}
     if len(set(chain(*triples))) < 2 or None in chain(*triples):
         return
-    if all(len(set(batch)) == len(batch) for batch in triples):
-        yield "without-replacement"
-    elif different == {1}:
-        yield "one-draw-repeated"
-    elif all(batch == sorted(batch) for batch in triples):
-        yield "draws-sorted"
-
-
-@tags("ReplayBuffer.sample", "draws")
-def chances(student: Student) -> Iterator[str]:
-    script = four_to_draw_from(student)
-    own, counts = set(held(student, script)) - {None}, drawn_singly(student, script, 1000)
-    sampling = do("sample", 1, student.rng()).times(60)
-    if not counts and "IndexError" in error_of(student.script, *script, sampling):
-        yield "draws-past-the-end"
-    if len(own) < 3 or not counts or None in counts:
+    if takes_from_one_end(student, script):
+        yield "sample-not-random"
         return
-    roomy = filled(9, GIVEN[:4])
-    spare, wrapped = drawn_singly(student, roomy), drawn_singly(student, filled(4, GIVEN[:6]))
-    if not spare or None in spare:
-        yield "draws-unfilled-places"
-    if len(counts) == 1:
-        yield "always-one-transition"
-        return
-    if len(own - set(counts)) == 1:
-        yield "never-draws-one"
-    elif not all(plausible(counts[k], counts.total(), 1 / len(own)) for k in own):
-        yield "not-uniform"
-    elif len(wrapped) < 3 and len(set(held(student, filled(4, GIVEN[:6])))) == 4:
-        yield "draws-below-write-position"
-    repeats = filled(9, [GIVEN[1], *[GIVEN[0]] * 6, GIVEN[2]])
-    if held(student, repeats).count(0) == 6:
-        counts = drawn_singly(student, repeats, 200)
-        if None not in counts and 0 < counts[0] < 0.5 * counts.total() and 1 in counts:
-            yield "draws-distinct-transitions"
-
-
-@tags("ReplayBuffer.sample", "randomness")
-def randomness(student: Student) -> Iterator[str]:
-    script = four_to_draw_from(student)
 
     def draws(rng: np.random.Generator) -> list[Any]:
         answers = student.script(*script, do("sample", 3, rng).times(15))[-1]
         return [which(item) for answer in answers for item in answer]
 
-    if len(set(held(student, script)) - {None}) > 2:
-        yield from randomness_hints(student, draws)
+    yield from randomness_hints(student, draws)
+    if len(set(map(tuple, triples))) == 1:
+        return  # one seed for every call, so there is only one batch to judge by
+    if all(len(set(batch)) == len(batch) for batch in triples):
+        yield "without-replacement"
+    elif all(len(set(batch)) == 1 for batch in triples):
+        yield "one-draw-repeated"
 
 
-PROBES = [form_of_draws, number_of_draws, independence, chances, randomness]
+@tags("ReplayBuffer.sample", "draws")
+def chances(student: Student) -> Iterator[str]:
+    """In a buffer that has room, in one that is just full, and in one that has gone round."""
+    for script in (filled(9, GIVEN[:4]), filled(4, GIVEN[:4]), filled(4, GIVEN[:6])):
+        own, counts = set(held(student, script)) - {None}, drawn_singly(student, script, 1000)
+        error = error_of(student.script, *script, do("sample", 1, student.rng()).times(60))
+        even = all(plausible(counts[k], counts.total(), 1 / len(own)) for k in own)
+        if (None in counts and len(counts) > 1) or "IndexError" in error:
+            yield "draws-unfilled-places"
+        elif len(counts) > 1 and set(counts) <= own and not even:
+            yield "not-uniform"
+
+
+PROBES = [form_of_draws, number_of_draws, independence, chances]

@@ -101,7 +101,7 @@ def test_every_step_is_legal(
 
 @number(17)
 @weight(1)
-@tags("experience_replay", "replay")
+@tags("experience_replay", "replay", "update", "episodes")
 def test_draws_afresh(student: Student) -> None:
     """Each replay step makes its own draw, from the whole buffer."""
     steps = replay_counts(student, REPLAY, [[0, 1] * 50], capacity=2, replay_steps=2)

@@ -8,15 +8,15 @@ from gradescope_utils.autograder_utils.decorators import number, tags, weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bellmark.checks import Student, describe, do, expect_frequencies
+from bellmark.checks import Student, describe, do, expect_frequencies, show
 
-from ..shared import agents
+from ..shared import agents, replaying
 from ..shared.buffers import distinct, fragile, seeded_draws
-from ..shared.compare import expect_reference_run, expect_table, is_greedy, not_greedy
-from ..shared.inputs import mild_reward, mild_table
-from ..shared.replaying import expect_shares, replay_counts, replayed_ages, seeded_tables
+from ..shared.compare import expect_table
+from ..shared.inputs import mild_reward
+from ..shared.replaying import expect_shares, replay_counts
 from ..shared.seeds import expect_seeded
-from ..shared.worlds import Move, bandit, finish, scripted
+from ..shared.worlds import Move, finish, scripted
 from .cases import REPLAY, chances_of, drawn, expect_held, filled, own_list
 
 
@@ -56,6 +56,10 @@ def test_sample(student: Student) -> None:
         headline = f"sample({count}, rng) draws with the wrong chances."
         expect_frequencies(counts, chances, headline, After=describe(script))
     drawn(student, script, 0, 1)  # fails unless the list is empty
+    lone = filled(9, added[:1])
+    counts = Counter(chain(*drawn(student, lone, 1, 3)))
+    if len(counts) > 1 or not set(counts) <= {added[0], *own_list(student, lone)}:
+        raise student.failure("sample should draw the only transition.", Yours=show([*counts]))
     pairs = Counter(len(set(batch)) for batch in drawn(student, script, 2, 200))
     repeat = sum(chance**2 for chance in chances.values())
     headline = "Two draws should give 1 or 2 different transitions, as independent draws do."
@@ -77,25 +81,15 @@ def test_draws_follow_the_seed(student: Student) -> None:
 
 @number(5)
 @weight(1.5)
-@tags("experience_replay", "replay", "update")
+@tags("experience_replay", "replay", "update", "endings")
 def test_replay_steps(student: Student) -> None:
     """Each step is followed by replay_steps updates, and each sees the last."""
-    # The transitions held are all alike, so it does not matter which of them are drawn.
-    for replay_steps in (1, student.random.randint(2, 5), 0):
-        chosen = agents.varied(student, REPLAY) | {"replay_steps": replay_steps}
-        r = student.random.randint(1, 5)  # an integer, as many environments pay
-        loop = scripted((2, 1), [(0, [Move(0, r)] * 3 + [finish(1, r)])])
-        arena = REPLAY.play(student, loop, np.array([[60.5], [0.0]]), **chosen)
-        expect_reference_run(student, REPLAY, arena, f"loop, {replay_steps=}", steps=3)
-        short = scripted((2, 1), [(0, [finish(1, r)])] * 2)
-        arena = REPLAY.play(student, short, np.array([[30.0], [0.0]]), **chosen)
-        expect_reference_run(student, REPLAY, arena, f"one-step episodes, {replay_steps=}")
-    agents.check_negative_values(student, REPLAY)
+    replaying.check_replay_steps(student, REPLAY)
 
 
 @number(6)
 @weight(1)
-@tags("experience_replay", "replay")
+@tags("experience_replay", "replay", "update", "episodes")
 def test_replays_the_past(student: Student) -> None:
     """Steps of this episode and of earlier ones are replayed alike."""
     stays = student.random.randint(5, 8)
@@ -110,29 +104,18 @@ def test_replays_the_past(student: Student) -> None:
 
 @number(7)
 @weight(1)
-@tags("experience_replay", "capacity", "replay")
+@tags("experience_replay", "capacity", "replay", "update")
 def test_capacity(student: Student) -> None:
     """The agent replays only the latest steps that fit its capacity."""
-    capacity = student.random.randint(2, 4)
-    expect_shares(
-        replayed_ages(student, REPLAY, capacity, replay_steps=15),
-        dict.fromkeys(range(capacity), 1 / capacity),
-        "Transitions of each age (0 is the step just taken)",
-        f"capacity = {capacity}, replay_steps = 15, and a new state on every step",
-    )
+    replaying.check_capacity(student, REPLAY)
 
 
 @number(8)
 @weight(0.5)
-@tags("experience_replay", "endings")
+@tags("experience_replay", "endings", "update", "replay")
 def test_ways_to_end(student: Student) -> None:
     """In replay too, termination ends the future and a time limit does not."""
-    # An episode of one step, into a state whose row is not zero. Then the same again.
-    for terminated, truncated in [(True, False), (False, True), (True, True)]:
-        move = Move(1, mild_reward(student.random), terminated, truncated)
-        q, chosen = mild_table(student.random, (2, 1)), agents.varied(student, REPLAY)
-        arena = REPLAY.play(student, scripted(q.shape, [(0, [move])] * 2), q, **chosen)
-        expect_reference_run(student, REPLAY, arena, f"{terminated=}, {truncated=}")
+    agents.check_endings(student, REPLAY)
 
 
 @number(9)
@@ -140,14 +123,7 @@ def test_ways_to_end(student: Student) -> None:
 @tags("experience_replay", "greedy", "exploration")
 def test_choices(student: Student) -> None:
     """The agent acts epsilon-greedily on the table that replay left."""
-    # Replay soon drops each action taken far below the others, so the best keeps changing.
-    q = np.vstack([mild_table(student.random, (1, 6)) + 100, np.zeros(6)])
-    world = bandit([1.0, 2.0, 3.0, 4.0, 5.0, 6.0], episodes=1, length=6)
-    for step in REPLAY.play(student, world, q, replay_steps=4, gamma=0.0, epsilon=0.0).steps:
-        if not is_greedy(step.q[0], step.a):
-            raise not_greedy(step, step.q[0])
-    # Then the values are held still, and the actions are counted over many episodes.
-    agents.check_exploration(student, REPLAY)
+    replaying.check_choices(student, REPLAY)
 
 
 @number(10)
@@ -170,8 +146,7 @@ def test_same_seed(student: Student) -> None:
     It plays the same episodes with one seed, that seed again, and another: first with ties among
     the actions, and then with one action, so that only the draws from the buffer matter.
     """
-    agents.check_same_seed(student, REPLAY)
-    expect_seeded(seeded_tables(student, REPLAY), "draws from the buffer")
+    replaying.check_same_seed(student, REPLAY)
 
 
 @number(12)
@@ -197,3 +172,22 @@ def test_news_travels_back(student: Student, length: int, capacity: int) -> None
         "steps, each with its own flag and the latest q, should settle their values and no others."
     )
     expect_table(student, q, want, headline)
+
+
+@number(20)
+@weight(0)
+@tags("ReplayBuffer", "contents")
+def test_remembers(student: Student) -> None:
+    """A buffer lists several of the transitions that it was given."""
+    added = distinct(student.random, 4)
+    held = own_list(student, filled(9, added))
+    if sum(any({s, s_next} <= set(item) for item in held) for s, _, s_next, *_ in added) < 3:
+        raise student.failure("transitions should list what was added.", Yours=show(held))
+
+
+@number(21)
+@weight(0)
+@tags("experience_replay", "update", "episodes")
+def test_learns(student: Student) -> None:
+    """Replay carries a reward back to the steps that led to it."""
+    agents.check_learns(student, REPLAY, replay_steps=4)

@@ -14,6 +14,8 @@ from ..shared.update_hints import update_hints
 from .cases import history
 from .readings import LOOPING, START, form_hints, run
 
+PAID = [3, 6, 9]  # of ten units, those that finish an update of three outcomes
+
 
 @tags("expected_updates", "history", "cost")
 def form_of_expected(student: Student) -> Iterator[str]:
@@ -40,7 +42,6 @@ def changes_at(got: Sequence[float]) -> list[int]:
 
 @tags("expected_updates", "history", "cost")
 def cost(student: Student) -> Iterator[str]:
-    """Ten units pay for three updates of three outcomes each, at the units 3, 6 and 9."""
     q = np.array([[START], [0.0], [0.0]])
     got = history(student, "expected_updates", q, (0, 0), LOOPING, 10, 0.5)
     if len(got) == 11 and got[0] == START and 4 in changes_at(got):
@@ -53,40 +54,18 @@ def cost(student: Student) -> Iterator[str]:
         yield "wrong-history-length"
     units = changes_at(got[:10])
     ending = [(p, s, r, True) for p, s, r, _ in LOOPING]
-    if len(got) > 8 and units == list(range(1, len(got[:10]) + 1)):
-        if len(set(run(student, "expected_updates", ending, 3)[0])) > 1:
-            yield "shows-partial-sums"
-        else:
-            yield "expected-costs-one"
+    if len(units) == len(got[:10]) > len(PAID):
+        in_parts = len(set(run(student, "expected_updates", ending, 3)[0])) > 1
+        yield "shows-partial-sums" if in_parts else "expected-costs-one"
     elif units[:2] == [1, 3]:
         yield "history-starts-elsewhere"
-    elif units[:1] == [1]:
-        yield "expected-paid-later"
-    elif units[:2] == [4, 7]:
-        yield "history-lags"
-    elif units and units[:3] != [3, 6, 9][: len(units)]:
-        yield "wrong-cost"
+    elif units[:3] != PAID[: len(units)]:
+        yield "wrong-timing"
     # Provided that the first update counts the future, the second has reason to differ from it.
     elif units == [3] and run(student, "expected_updates", LOOPING, 3, 2 * START)[0][-1] > got[2]:
-        yield "expected-only-once"
-    if units[:3] == [3, 6, 9] and (10 in units or q[0, 0] not in (START, got[8])):
+        yield "stale-table"
+    if units[:3] == PAID and (10 in units or q[0, 0] not in (START, got[8])):
         yield "unfinished-update-counts"
 
 
-@tags("expected_updates", "cost")
-def cost_of_odd_outcomes(student: Student) -> Iterator[str]:
-    def first_change(outcomes: list[Outcome]) -> list[int]:
-        return changes_at(run(student, "expected_updates", outcomes, 6)[0])[:1]
-
-    usual = first_change(LOOPING)
-    if first_change([(0.75, 0, 1.0, False), (0.0, 1, 2.0, False), LOOPING[2]]) < usual:
-        yield "impossible-is-free"
-    if first_change([*LOOPING[:2], (0.25, 1, 4.0, False)]) < usual:
-        yield "repeat-is-free"
-    # Each of these updates halves the entry, so the last changes it by less than 1e-7.
-    settling = changes_at(run(student, "expected_updates", [(1.0, 0, 0.0, False)], 30)[0])
-    if 8 < len(settling) < 29 and settling == list(range(1, len(settling) + 1)):
-        yield "skips-small-changes"
-
-
-PROBES = [form_of_expected, backup, cost, cost_of_odd_outcomes]
+PROBES = [form_of_expected, backup, cost]

@@ -39,7 +39,5 @@ def form_hints(student: Student, name: str) -> Iterator[str]:
         return
     if (q == before).all() and got and got[-1] != START:
         yield "works-on-a-copy"
-    elif np.count_nonzero(q != before) > (q[1, 1] != START):
-        yield "changes-other-entries"
     if unless_it_raises(run, student, name, outcomes, 0) is None:
         yield "fails-without-budget"

@@ -60,6 +60,7 @@ def expect_legal_samples(
 @tags("expected_updates", "cost", "update", "history")
 @settings(max_examples=15)
 @given(shape=shapes, b=st.integers(1, 6), budget=st.integers(0, 20), gamma=edge_gammas)
+@example(shape=(1, 1), b=1, budget=1, gamma=0.9)
 @example(shape=(3, 2), b=1, budget=3, gamma=0.9)
 @example(shape=(3, 2), b=5, budget=4, gamma=0.9)
 @example(shape=(2, 1), b=4, budget=14, gamma=1.0)
@@ -85,6 +86,7 @@ def test_any_expected_updates(
 @tags("sample_updates", "step size", "update", "history")
 @settings(max_examples=15)
 @given(shape=shapes, b=st.integers(1, 6), budget=st.integers(0, 20), gamma=edge_gammas)
+@example(shape=(1, 1), b=1, budget=1, gamma=0.9)
 @example(shape=(2, 1), b=4, budget=40, gamma=1.0)
 @example(shape=(4, 3), b=5, budget=1, gamma=0.9)
 @example(shape=(4, 3), b=6, budget=40, gamma=0.0)
@@ -98,7 +100,7 @@ def test_any_sample_updates(
 
 @number(11)
 @weight(1)
-@tags("sample_updates", "step size")
+@tags("sample_updates", "step size", "update", "history")
 def test_long_run(student: Student) -> None:
     """The step size keeps falling, and the smallest change is still made."""
     r = mild_reward(student.random)

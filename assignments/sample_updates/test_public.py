@@ -28,9 +28,20 @@ def expect_only_the_entry_changes(student: Student, name: str, budget: int) -> N
     expect_length(student, got, budget)
 
 
+def expect_rewards_to_count(student: Student, name: str) -> None:
+    """It asks for no exact number, so an honest attempt passes even with several mistakes."""
+    r = student.random.randint(200, 900)
+    for rewards in ([0, 0], [r, 0], [0, r]):
+        outcomes = [(0.5, 1 + k, float(paid), False) for k, paid in enumerate(rewards)]
+        got = history(student, name, np.zeros((3, 1)), (0, 0), outcomes, 50, 0.5)
+        if any(got) != any(rewards):
+            headline = "The entry should move from 0 if either outcome pays, and only then."
+            raise student.failure(headline, Yours=show(got))
+
+
 @number(1)
 @weight(1.5)
-@tags("expected_updates", "cost", "update")
+@tags("expected_updates", "cost", "update", "history")
 def test_expected_cost(student: Student) -> None:
     """An expected update changes the entry only when all its units are spent."""
     for chances in ([0.25, 0.75], [0.5, 0.125, 0.125, 0.25], [0.75, 0.0, 0.25]):
@@ -48,7 +59,7 @@ def test_expected_cost(student: Student) -> None:
 
 @number(2)
 @weight(0.5)
-@tags("expected_updates", "cost", "update")
+@tags("expected_updates", "cost", "update", "history")
 def test_expected_again(student: Student) -> None:
     """Expected updates go on while the budget lasts, and each sees the last."""
     outcomes = [(p, s, mild_reward(student.random), False) for p, s in [(0.75, 0), (0.25, 1)]]
@@ -68,7 +79,7 @@ def test_expected_effects(student: Student) -> None:
 
 @number(4)
 @weight(1.5)
-@tags("sample_updates", "step size", "update")
+@tags("sample_updates", "step size", "update", "history")
 def test_one_outcome(student: Student) -> None:
     """Sample update t is a TD update with alpha = 1 / t."""
     for s_next, terminated in [(1, False), (0, False), (2, True), (3, False)]:
@@ -81,7 +92,7 @@ def test_one_outcome(student: Student) -> None:
 
 @number(5)
 @weight(1)
-@tags("sample_updates", "step size")
+@tags("sample_updates", "step size", "update", "history")
 @settings(max_examples=4)
 @given(start=st.integers(-99, 99), n_outcomes=st.integers(1, 4), budget=st.integers(1, 12))
 @example(start=9, n_outcomes=3, budget=40)
@@ -144,3 +155,19 @@ def test_same_seed(student: Student) -> None:
         )
     if first == other:
         raise student.failure("Runs with different rng seeds agree, so rng is not being used.")
+
+
+@number(13)
+@weight(0)
+@tags("expected_updates", "update")
+def test_expected_follows_rewards(student: Student) -> None:
+    """Every outcome's reward counts in expected updates."""
+    expect_rewards_to_count(student, "expected_updates")
+
+
+@number(14)
+@weight(0)
+@tags("sample_updates", "draws")
+def test_samples_follow_rewards(student: Student) -> None:
+    """Every outcome's reward comes to count in sample updates."""
+    expect_rewards_to_count(student, "sample_updates")

@@ -5,7 +5,7 @@ amount. The change over one step then says how many updates the entry got. gamma
 so the count holds whatever is wrong with the future, and even if the two are swapped.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -20,6 +20,8 @@ from .observing import near
 from .worlds import Episode, Move, finish, scripted
 
 TINY = 1e-7
+STILL = 0.01  # of one update: an entry that moves less has not been updated
+TOO_MANY = 1e4  # updates: an entry that moves this far was not moved by alpha
 Paths = Sequence[Sequence[int]]  # for each episode, the states that it goes through
 
 
@@ -32,6 +34,11 @@ def along(paths: Paths, rewards: Sequence[float] = ()) -> tuple[list[Episode], i
         moves = [Move(s_next, pays[s]) for s, s_next in pairwise(path)]
         episodes.append((path[0], [*moves, finish(end, pays[path[-1]])]))
     return episodes, end
+
+
+def setting_of(agent: Agent) -> str:
+    """The setting that counts the agent's updates from memory."""
+    return "replay_steps" if agent.takes("replay_steps") else "planning_steps"
 
 
 def changes(
@@ -63,19 +70,19 @@ def whole_updates(
 ) -> NDArray[np.int64]:
     """The same in whole numbers. The probe ends here if they cannot be counted."""
     found = updates(student, agent, paths, **settings)
-    countable = np.allclose(found, found.round(), rtol=0, atol=0.05) and found.max() < 1e4
+    countable = np.allclose(found, found.round(), rtol=0, atol=0.05) and found.max() < TOO_MANY
     if not countable or len(found) < sum(map(len, paths)):
         raise student.failure("The changes in q are not those of a number of TD updates.")
     return found.round().astype(np.int64)
 
 
-def loses_its_state(student: Student, agent: Agent, setting: str) -> bool:
-    """Does the agent act as if it were in the wrong state, but only once `setting` is above 0?"""
+def loses_its_state(student: Student, agent: Agent) -> bool:
+    """Does the agent act as if it were in the wrong state, but only if it updates from memory?"""
     episodes, end = along([range(8)])
 
     def actions(count: int) -> list[int]:
         arena = Arena(scripted((end + 1, end + 1), episodes), 100 * np.eye(end + 1))
-        settings = {setting: count, "alpha": TINY, "gamma": TINY, "epsilon": 0.0}
+        settings = {setting_of(agent): count, "alpha": TINY, "gamma": TINY, "epsilon": 0.0}
         return [step.a for step in attempt(student, agent, arena, **settings).steps]
 
     # In state s, the best action is s.
@@ -83,51 +90,53 @@ def loses_its_state(student: Student, agent: Agent, setting: str) -> bool:
     return taken != list(range(len(taken))) and actions(0) == list(range(end))
 
 
-def loses_its_flags(student: Student, agent: Agent, setting: str) -> bool:
-    """Does it end episodes at the wrong time, but only once `setting` is above 0?"""
+def loses_its_flags(student: Student, agent: Agent) -> bool:
+    """Does it end episodes at the wrong time, but only if it updates from memory?"""
+
+    episodes = 8
 
     def calls(count: int) -> list[str]:
         moves = [Move(0, 1.0), Move(1, 1.0), Move(2, 1.0, terminated=True)]
-        arena = Arena(scripted((3, 1), [(0, moves)] * 8), np.zeros((3, 1)))
-        return attempt(student, agent, arena, **{setting: count}).calls
+        arena = Arena(scripted((3, 1), [(0, moves)] * episodes), np.zeros((3, 1)))
+        return attempt(student, agent, arena, **{setting_of(agent): count}).calls
 
-    return calls(3).count("step") != 24 and calls(0).count("step") == 24
+    return calls(3).count("step") != calls(0).count("step") == 3 * episodes
 
 
-def borrowed_from_the_real_step(student: Student, agent: Agent, **settings: Any) -> Iterator[str]:
-    """What an earlier step, when it is used again, takes from the real step just made.
+def borrows_from_the_real_step(student: Student, agent: Agent) -> bool:
+    """Does an earlier step, when it is used again, take a field from the real step just made?
 
     The step from state 0 pays nothing and has no future, so nothing should ever move its entry.
     """
+
+    settings = {setting_of(agent): 24}
 
     def second_step(q: list[float], gamma: float, *episodes: Episode) -> tuple[bool, bool]:
         """Whether the entries of states 0 and 1 move then, if the first step moved neither."""
         table = np.array(q)[:, None]
         found = changes(student, agent, list(episodes), table, gamma=gamma, **settings)
         first, second = np.abs(found[:2, :2, 0])
-        moved = (second > 0.01) & (second < 1e4) & (first < 0.01)
+        moved = (second > STILL) & (second < TOO_MANY) & (first < STILL)
         return bool(moved[0]), bool(moved[1])
 
     ended: Episode = (0, [finish(2, 0.0)])
-    if second_step([0, 0, 8, 0], 0.5, ended, (1, [Move(1, 0.0), finish(3, 0.0)]))[0]:
-        yield "terminated"
+    flag, _ = second_step([0, 0, 8, 0], 0.5, ended, (1, [Move(1, 0.0), finish(3, 0.0)]))
     # State 1 should move too. If it does not, the agent thinks that it is still in state 0.
-    if all(second_step([0, 0, 0, 0], TINY, (0, [Move(1, 0.0), Move(2, 4.0), finish(3, 0.0)]))):
-        yield "r"
-    if all(second_step([0, 0, 8, 0], 0.5, (0, [Move(1, 0.0), Move(2, 0.0), finish(3, 0.0)]))):
-        yield "s_next"
+    r = second_step([0, 0, 0, 0], TINY, (0, [Move(1, 0.0), Move(2, 4.0), finish(3, 0.0)]))
+    s_next = second_step([0, 0, 8, 0], 0.5, (0, [Move(1, 0.0), Move(2, 0.0), finish(3, 0.0)]))
+    return flag or all(r) or all(s_next)
 
 
-def takes_the_reward_for_a_state(student: Student, agent: Agent, **settings: Any) -> bool:
+def takes_the_reward_for_a_state(student: Student, agent: Agent) -> bool:
     """A step to state 1 pays 2, as an integer. Does the row of state 2 make a difference?"""
 
     def moved(q: list[float]) -> float:
         episodes: list[Episode] = [(0, [Move(1, 2), finish(3, 3)])]
         table = np.array(q)[:, None]
-        return float(changes(student, agent, episodes, table, gamma=0.5, **settings)[0, 0, 0])
+        return float(changes(student, agent, episodes, table, gamma=0.5)[0, 0, 0])
 
     plain = moved([0, 0, 0, 0])
-    return abs(moved([0, 0, 8, 0]) - plain) > 0.01 > abs(moved([0, 0, 0, 8]) - plain)
+    return abs(moved([0, 0, 8, 0]) - plain) > STILL > abs(moved([0, 0, 0, 8]) - plain)
 
 
 def first_count_is_wrong(student: Student, agent: Agent, right: int, **settings: Any) -> bool:

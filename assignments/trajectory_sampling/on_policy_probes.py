@@ -14,13 +14,15 @@ from rl_lab import Outcome, QTable
 
 from ..shared.backup_hints import one_outcome, outcome_hints, termination_hints
 from ..shared.choice_hints import exploration_hints, greedy_hints
-from ..shared.observing import error_of, randomness_hints
+from ..shared.observing import randomness_hints
 from ..shared.random_hints import global_random_hints
 from ..shared.runs import explores_less_later
 from ..shared.update_hints import update_hints
 from . import cases
 from .cases import Rows, on_policy, ring
 from .readings import effect_hints, first_update
+
+LONG = 1100  # steps: more than any usual limit
 
 
 @tags("on_policy_updates", "trajectory", "update")
@@ -57,7 +59,8 @@ def leading(s_next: int, *, ends: bool = False) -> list[list[Outcome]]:
 def trajectories(student: Student) -> Iterator[str]:
     # From state 2 to 3, to 1, and then to an ending in state 4. State 0 leads to 1.
     rows = [leading(1), leading(4, ends=True), leading(3), leading(1), leading(4, ends=True)]
-    found = states_met(student, rows, 14, start=2)
+    asked = 14
+    found = states_met(student, rows, asked, start=2)
     if found[:2] == [3, 1]:
         return  # it lists the next state, which the probe of the effects reports
     if found[0] != 2:
@@ -68,42 +71,31 @@ def trajectories(student: Student) -> Iterator[str]:
     after_the_end = {s_next for s, s_next in pairwise(found) if s == 1}
     if 1 not in found and found[:3] == [2, 3, 2]:
         yield "last-pair-not-updated"
-    elif after_the_end == {4}:
-        yield "goes-on-after-the-end"
     elif after_the_end - {2} and found[0] == 2:
-        yield "restarts-elsewhere"
+        yield "no-restart"
     if len(found) <= 3 and found[-1] in (1, 3):
         yield "one-trajectory-only"
-    elif len(found) >= 28:
-        yield "counts-trajectories"
-    elif len(found) != 14 or states_met(student, rows, 0, start=2):
-        yield "wrong-number-of-updates"
+    elif len(found) >= 2 * asked:
+        yield "more-than-a-pair"
+    elif len(found) != asked or states_met(student, rows, 0, start=2):
+        yield "wrong-number-of-pairs"
 
 
 @tags("on_policy_updates", "draws", "update")
 def next_states(student: Student) -> Iterator[str]:
-    def met_after(hub: list[Outcome], visits: int) -> Counter[int]:
-        """What follows state 0. Each other state ends the trajectory, and in state 0."""
-        rows = [[hub], *[leading(0, ends=True)] * 3]
-        return Counter(s_next for s, s_next in pairwise(states_met(student, rows, visits)) if not s)
-
-    if "Generator" in error_of(met_after, [(0.5, 1, 0.0, False), (0.5, 2, 0.0, False)], 2):
-        yield "generator-for-a-number"
-    given = {1: 0.15, 2: 0.6, 3: 0.25}
-    counts = met_after([(p, s, 0.0, False) for s, p in given.items()], 700)
+    """What follows state 0. Each other state ends the trajectory, and in state 0."""
+    given, visits = {1: 0.15, 2: 0.6, 3: 0.25}, 350
+    rows = [[[(p, s, 0.0, False) for s, p in given.items()]], *[leading(0, ends=True)] * 3]
+    steps = pairwise(states_met(student, rows, 2 * visits))
+    counts = Counter(s_next for s, s_next in steps if s == 0)
     total = counts.total()
-    if total < 300 or counts[0]:
+    if total < visits - 1 or counts[0]:
         return  # the trajectory does not go where the model leads
     if len(counts) == 1:
-        yield "always-one-outcome"
-    elif all(plausible(counts[s], total, p) for s, p in given.items()):
-        mixed = met_after([(0.25, 1, 0.0, False), (0.5, 1, 0.0, True), (0.25, 2, 0.0, False)], 400)
-        certain = met_after([(1.0, 1, 0.0, True)], 9)
-        if set(certain) == {0} and not plausible(mixed[0], mixed.total(), 0.5):
-            yield "flag-of-another-outcome"
+        yield "no-fresh-draws"
     elif all(plausible(counts[s], total, 1 / 3) for s in given):
-        yield "uniform-next-state"
-    else:
+        yield "uniform-outcomes"
+    elif not all(plausible(counts[s], total, p) for s, p in given.items()):
         yield "wrong-chances"
 
 
@@ -113,15 +105,8 @@ def current_table(student: Student) -> Iterator[str]:
     q = np.array([[103.0, 101.0, 104.0, 102.0], [0.0] * 4])
     rows = [[[(1.0, 0, -900.0, False)]] * 4, [[(1.0, 0, 0.0, False)]] * 4]
     pairs = on_policy(student, rows, q, 3, gamma=0.25)
-    if pairs[:2] == [(0, 2), (0, 2)] and q[0, 2] < 101 and q[0, 0] == 103:
+    if pairs[:2] == [(0, 2), (0, 2)] and q[0, 2] < q[0, 1] < q[0, 0]:
         yield "policy-is-frozen"
-    # State 0 leads to state 1 for good. There the best action is another, and stays so.
-    rows = [[[(1.0, 1, r, False)] for r in row] for row in ([9.0, 0.0, 0.0], [0.0, 0.0, 9.0])]
-    q = np.array([[9.0, 0.0, 0.0], [0.0, 0.0, 9.0]])
-    if on_policy(student, rows, q, 9, gamma=0.0)[:8] == [(0, 0), *[(1, 0)] * 7]:
-        q = np.array([[0.0, 9.0, 0.0], [0.0, 0.0, 9.0]])
-        if on_policy(student, rows, q, 2)[0] == (0, 1):  # so it does look at values
-            yield "chooses-from-another-state"
     # Action 0 leads to state 1, and action 1 to state 2. The update makes action 0 the worse.
     hub = [[(1.0, 1, -50.0, False)], [(1.0, 2, 0.0, False)]]
     q = np.array([[5.0, 4.0], [0.0, 0.0], [0.0, 0.0]])
@@ -148,15 +133,6 @@ def greedy_choices(student: Student) -> Iterator[str]:
 
 @tags("on_policy_updates", "exploration")
 def exploration(student: Student) -> Iterator[str]:
-    def explores(gamma: float) -> bool:
-        """Each action ends the trajectory and pays its own value, so gamma should play no part."""
-        rows = [[[(1.0, 1, r, True)] for r in (1.0, 0.0, 0.0)], [[(1.0, 1, 0.0, True)]] * 3]
-        q = np.array([[1.0, 0.0, 0.0], [0.0] * 3])
-        return any(a for s, a in on_policy(student, rows, q, 30, gamma=gamma) if s == 0)
-
-    if explores(1.0) and not explores(0.0):
-        yield "gamma-for-epsilon"
-        return
     best = [a == 0 for a in cases.choices(student, [1.0] + [0.0] * 59, 1.0, 900, ends=True)]
     decays = explores_less_later(best, 1 / 60)
     if decays:
@@ -183,9 +159,9 @@ def randomness(student: Student) -> Iterator[str]:
 def long_trajectory(student: Student) -> Iterator[str]:
     """State 0 leads into a loop of two states, which never ends."""
     rows = [leading(1), leading(2), leading(1)]
-    found = states_met(student, rows, 1100)
-    if found[:3] == [0, 1, 2] and (0 in found[1:] or len(found) < 1090):
-        yield "time-limit"
+    found = states_met(student, rows, LONG)
+    if found[:3] == [0, 1, 2] and (0 in found[1:] or len(found) < LONG - 1):
+        yield "caps-the-episode"
 
 
 PROBES = [

@@ -29,7 +29,7 @@ def effect_hints(student: Student, schedule: Schedule, updates: int) -> Iterator
         yield "changes-the-model"
     changed = {(s, a) for s, a in np.argwhere(q != before).tolist()}
     if pairs and not changed:
-        yield "works-on-a-copy"
+        yield "learns-on-a-copy"
     elif pairs and changed > set(pairs) and all((s, 1 - a) in changed for s, a in changed):
         yield "updates-whole-state"
     elif pairs and changed != set(pairs):
@@ -40,7 +40,7 @@ def effect_hints(student: Student, schedule: Schedule, updates: int) -> Iterator
     seeing = np.array([[0.0], [8.0]])
     schedule([[[(1.0, 1, 1.0, False)]], [[(1.0, 0, 1.0, False)]]], seeing, 2)
     if pairs == [(0, 0), (1, 0)] and q[0, 0] == q[1, 0] != 0 and seeing[0, 0] != q[0, 0]:
-        yield "reads-a-copy"
+        yield "stale-table"
 
 
 def first_update(q: QTable, outcomes: list[Outcome], *runs: Callable[[Rows], list[Pair]]) -> float:

@@ -111,6 +111,7 @@ def test_many_uniform_updates(student: Student) -> None:
 @example(shape=(8, 4), updates=80, gamma=0.0, epsilon=0.0)
 @example(shape=(9, 3), updates=80, gamma=1.0, epsilon=1.0)
 @example(shape=(6, 2), updates=80, gamma=0.0, epsilon=0.5)
+@example(shape=(1, 1), updates=1, gamma=0.9, epsilon=0.5)
 @example(shape=(3, 2), updates=1, gamma=0.9, epsilon=0.0)
 def test_every_update_is_legal(
     student: Student, shape: tuple[int, int], updates: int, gamma: float, epsilon: float
@@ -151,7 +152,7 @@ def test_action_rules(student: Student) -> None:
 
 @number(16)
 @weight(1)
-@tags("on_policy_updates", "draws")
+@tags("on_policy_updates", "draws", "trajectory", "exploration")
 def test_outcomes_are_drawn_whole(student: Student) -> None:
     """Each step draws one whole outcome, afresh, for the action chosen."""
     one, other = student.random.sample(range(1, 4), 2)

@@ -1,6 +1,7 @@
 """Public checks for trajectory_sampling.py."""
 
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bellmark.checks import Failure, Student, expect_frequencies, show
-from rl_lab import QTable
+from rl_lab import Pair, QTable
 
 from ..shared.compare import expect_table
 from ..shared.convergence import SolvedMDP, expect_near, solved_mdps
@@ -28,6 +29,20 @@ def expect_reference_table(student: Student, q: QTable, label: str) -> None:
         raise student.failure("You changed the model.", Yours=show(student.changed[0]))
     want = np.array(student.expected(label, q))
     expect_table(student, q, want, "The updates leave the wrong values in q.")
+
+
+def expect_reward_to_spread(student: Student, schedule: Callable[..., list[Pair]]) -> None:
+    """It asks for no exact number, so an honest attempt passes even with several mistakes."""
+    paying = student.random.randrange(3)
+    for r in (0.0, mild_reward(student.random)):
+        # Three states in a ring, and a fourth that only leads to itself.
+        rows = [
+            [[(1.0, s_next, r * (s == paying), False)]] for s, s_next in enumerate([1, 2, 0, 3])
+        ]
+        schedule(student, rows, q := np.zeros((4, 1)), 200)
+        if (q[:, 0] != 0).tolist() != [bool(r)] * 3 + [False]:
+            headline = "A reward should change the states that lead to it, and no other."
+            raise student.failure(headline, Yours=f"q[:, 0] = {show(q[:, 0])}")
 
 
 @number(1)
@@ -87,7 +102,7 @@ def test_trajectories(student: Student) -> None:
 
 @number(5)
 @weight(1.5)
-@tags("on_policy_updates", "update")
+@tags("on_policy_updates", "update", "greedy")
 def test_on_policy_values(student: Student) -> None:
     """Each pair that is met gets an expected backup, in place."""
     for updates in (2, student.random.randint(4, 7)):
@@ -103,7 +118,7 @@ def test_on_policy_values(student: Student) -> None:
 
 @number(6)
 @weight(1)
-@tags("on_policy_updates", "greedy")
+@tags("on_policy_updates", "greedy", "update")
 def test_greedy_choices(student: Student) -> None:
     """Each action is chosen from the table as the last update left it."""
     # An update drops its entry far below the others, so the best of the rest comes next.
@@ -117,7 +132,7 @@ def test_greedy_choices(student: Student) -> None:
 
 @number(7)
 @weight(1)
-@tags("on_policy_updates", "exploration")
+@tags("on_policy_updates", "exploration", "greedy")
 def test_exploration(student: Student) -> None:
     """Actions are epsilon-greedy."""
     row = student.random.sample([1.0, 2.0, 3.0, 4.0], 4)
@@ -183,3 +198,19 @@ def test_rounds_converge(student: Student, mdp: SolvedMDP, rounds: int, offset: 
         f"entry started {abs(distance)} away from Q*, and gamma = {mdp.gamma}."
     )
     expect_near(mdp, q, abs(distance) * mdp.gamma**rounds, why)
+
+
+@number(17)
+@weight(0)
+@tags("uniform_updates", "update")
+def test_uniform_spreads_rewards(student: Student) -> None:
+    """Uniform updates carry a reward back to the states that lead to it."""
+    expect_reward_to_spread(student, uniform)
+
+
+@number(18)
+@weight(0)
+@tags("on_policy_updates", "update", "trajectory")
+def test_on_policy_spreads_rewards(student: Student) -> None:
+    """On-policy updates carry a reward back along the trajectory."""
+    expect_reward_to_spread(student, on_policy)

@@ -41,60 +41,39 @@ def visited(student: Student, updates: int, offset: int = 0) -> list[Pair]:
 
 @tags("uniform_updates", "order")
 def number_of_updates(student: Student) -> Iterator[str]:
-    short, long = len(visited(student, 4)), unless_it_raises(visited, student, 15)
-    if long is None or (short == 4 and len(long) == 6):
-        yield "one-round-only"
-    elif short == 24:
-        yield "counts-rounds"
-    elif short in (0, 6) and len(long) in (12, 18):
-        yield "whole-rounds-only"
-    elif (short, len(long), len(visited(student, 0))) != (4, 15, 0):
-        yield "wrong-number-of-updates"
-    else:
-        # At gamma 0.25 this entry soon settles. At gamma 1 it never does.
-        made = [len(uniform(student, ring([1.0]), np.zeros((1, 1)), 60, 0, g)) for g in (0.25, 1.0)]
-        if made[0] < made[1]:
-            yield "stops-when-settled"
-
-
-@tags("uniform_updates", "order")
-def order(student: Student) -> Iterator[str]:
-    found = unless_it_raises(visited, student, 6)
-    if found is None:
-        # With one state and one action, no slip in finding the pair can leave the table.
-        if unless_it_raises(uniform, student, ring([1.0, 2.0], 2), np.zeros((2, 2)), 4):
-            yield "states-and-actions-mixed-up"
+    if len(visited(student, 4)) == 4 * len(CYCLE):
+        yield "more-than-a-pair"
         return
-    found = found[:6]
-    if found[:3] == [(0, 0), (1, 0), (2, 0)] and found[3:] != [(0, 0), (1, 0), (2, 0)]:
-        yield "actions-outermost"
-    elif found[:5] == CYCLE[1:]:
-        yield "starts-one-late"
-    elif found != CYCLE[: len(found)] and [(a, s) for s, a in found] != CYCLE:
-        yield "wrong-order"
+    # The values settle long before the last of 900 updates.
+    for updates in (0, 4, 900):
+        found = unless_it_raises(visited, student, updates)
+        if found is None or len(found) != updates:
+            yield "wrong-number-of-pairs"
 
 
 @tags("uniform_updates", "order", "offset")
-def offset(student: Student) -> Iterator[str]:
-    own = visited(student, 6)[:6]  # the student's own order, right or not
-    shifted = unless_it_raises(visited, student, 6, 2)
-    if len(set(own)) < 5 or own != visited(student, 6)[:6]:
+def order(student: Student) -> Iterator[str]:
+    def a_round(offset: int) -> list[Pair]:
+        return (unless_it_raises(visited, student, len(CYCLE), offset) or [])[: len(CYCLE)]
+
+    own = a_round(0)  # the student's own order, right or not
+    if not own:
+        # With as many states as actions, mixing up their numbers does no harm.
+        if unless_it_raises(uniform, student, ring([1.0, 2.0], 2), np.zeros((2, 2)), 4):
+            yield "states-and-actions-mixed-up"
         return
-    if shifted is not None and shifted[:6] == own and visited(student, 3, 2) == visited(student, 3):
-        yield "ignores-offset"
-        return
-    if shifted is not None and shifted[:6] == own:
-        return  # the list is in an order of its own, which says nothing of where the call began
-    if shifted and shifted[0] != own[2]:
+    if own == sorted(CYCLE, key=lambda pair: pair[::-1]):
+        yield "actions-outermost"
+    elif own[:-1] == CYCLE[1:]:
         yield "wrong-offset"
+    elif own != CYCLE[: len(own)] and [(a, s) for s, a in own] != CYCLE:
+        yield "wrong-order"
         return
-    if shifted is not None and len(shifted) == len(visited(student, 6)) - 2:
-        yield "offset-uses-updates"
-        return
-    if shifted and len(shifted) > 4 and len(own) == 6 and shifted[4] != own[0]:
-        yield "offset-in-every-round"
-    elif shifted and (unless_it_raises(visited, student, 6, 14) or [])[:2] != shifted[:2]:
-        yield "offset-does-not-wrap"
+    goes_round = len(unless_it_raises(visited, student, 9) or []) > len(own) == len(CYCLE)
+    if visited(student, 3, 2) == visited(student, 3):
+        yield "ignores-offset"
+    elif goes_round and any(a_round(k) != own[2:] + own[:2] for k in (2, 2 + 2 * len(CYCLE))):
+        yield "wrong-offset"
 
 
-PROBES = [effects_of_uniform, uniform_backup, number_of_updates, order, offset]
+PROBES = [effects_of_uniform, uniform_backup, number_of_updates, order]

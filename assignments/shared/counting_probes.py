@@ -1,0 +1,138 @@
+"""Probes of the updates that an agent makes from memory, whether it replays or plans."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import tags
+from numpy.typing import NDArray
+
+from bellmark.checks import Student
+
+from . import counting
+from .arena import Agent
+from .counting import Paths, setting_of, whole_updates
+from .observing import near, unless_it_raises
+from .probing import AgentProbe, Probe
+from .worlds import Episode, Move, finish
+
+CORRIDOR = [range(14)]  # one episode, with a new state on every step
+ASKED = 5  # updates from memory, after each step
+
+
+def bound(agent: Agent, experiment: AgentProbe, *rules: str) -> Probe:
+    def probe(student: Student) -> Iterator[str]:
+        yield from experiment(student, agent)
+
+    probe.__name__ = experiment.__name__
+    tags(agent.name, *rules)(probe)
+    return probe
+
+
+def for_agent(agent: Agent, rule: str) -> list[Probe]:
+    """`rule` is the tag of the agent's checks about those updates."""
+    return [
+        bound(agent, real_variables, rule, "episodes"),
+        bound(agent, number_of_updates, rule, "update"),
+        bound(agent, steps_drawn, rule),
+        bound(agent, stored_fields, rule, "endings", "update"),
+    ]
+
+
+def real_updates(student: Student, agent: Agent, paths: Paths) -> NDArray[np.int64]:
+    """By step and state, the updates that the agent makes from each real step itself."""
+    states = [s for path in paths for s in path]
+    own = np.eye(max(states) + 1, dtype=np.int64)[states]
+    found = unless_it_raises(whole_updates, student, agent, paths, **{setting_of(agent): 0})
+    return 0 * own if found is None or (found * (1 - own)).any() else found
+
+
+def from_memory(
+    student: Student, agent: Agent, paths: Paths, count: int, **settings: Any
+) -> NDArray[np.int64]:
+    """By step and state, the other updates, when `count` are asked for after each step."""
+    found = whole_updates(student, agent, paths, **settings, **{setting_of(agent): count})
+    return found - real_updates(student, agent, paths)
+
+
+def real_variables(student: Student, agent: Agent) -> Iterator[str]:
+    if counting.loses_its_state(student, agent) or counting.loses_its_flags(student, agent):
+        yield "overwrites-real-step"
+
+
+def number_of_updates(student: Student, agent: Agent) -> Iterator[str]:
+    *during, last = from_memory(student, agent, CORRIDOR, ASKED).sum(axis=1).tolist()
+    if not any(during):
+        if last > 0:
+            yield "replays-once-an-episode"
+        return
+    if last <= 0 < during[-1]:
+        yield "no-replay-after-last-step"
+    if during[:2] == [0, 0] and all(during[-3:]):
+        yield "waits-for-a-batch"
+    if during[-3] < during[-2] < during[-1]:
+        yield "replays-everything"
+    elif during[-3:] != [ASKED] * 3:
+        right = ASKED + real_updates(student, agent, CORRIDOR)[0, 0]
+        if counting.first_count_is_wrong(student, agent, right, **{setting_of(agent): ASKED}):
+            yield "wrong-number-of-updates"
+    elif 0 < during[1] < ASKED:
+        yield "count-capped"
+
+
+def steps_drawn(student: Student, agent: Agent) -> Iterator[str]:
+    counts = from_memory(student, agent, CORRIDOR, ASKED)
+    batches = counts[2:][counts[2:].sum(axis=1) > 1]
+    # Too few states get updates if the agent loses track of its state, and then little shows.
+    if counts.min() < 0 or min(np.count_nonzero(counts.sum(axis=0)), len(batches)) < ASKED:
+        return
+    if not np.tril(counts, -1).any():
+        yield "replays-only-the-latest"
+        return
+    if (np.count_nonzero(batches, axis=1) == 1).all():
+        yield "one-draw-repeated"
+        return
+    if batches.max() == 1 and batches[-1].sum() == batches[-2].sum():
+        yield "without-replacement"
+    if not counts.diagonal()[1:].any() and counts[1:ASKED].any():
+        yield "latest-step-left-out"
+
+
+def stored_fields(student: Student, agent: Agent) -> Iterator[str]:
+    if counting.takes_the_reward_for_a_state(student, agent):
+        yield "fields-out-of-order"
+    elif counting.borrows_from_the_real_step(student, agent):
+        yield "mixes-in-real-step"
+    elif has_frozen_targets(student, agent):
+        yield "frozen-targets"
+    yield from later_episodes(student, agent)
+
+
+def later_episodes(student: Student, agent: Agent) -> Iterator[str]:
+    """The same four steps, in one episode and in two."""
+    drawn = partial(from_memory, student, agent, count=28)
+    if drawn([[0, 1, 2, 3]])[2:, 0].any():
+        split = drawn([[0, 1], [2, 3]])
+        if split[2:].any() and not split[2:, :2].any():
+            yield "forgets-each-episode"
+
+
+def has_frozen_targets(student: Student, agent: Agent) -> bool:
+    """State 0 leads to state 1. Does its update see what an earlier step taught state 1?"""
+
+    def moves(start: float, r: float) -> NDArray[np.float64]:
+        """By step, how far the entries of states 0 and 1 moved."""
+        steps = [Move(1, 1.0), Move(2, r), *[Move(2, 0.0)] * 12, finish(3, 0.0)]
+        episodes: list[Episode] = [(0, steps)]
+        settings = {setting_of(agent): 8, "alpha": 1 / 16, "gamma": 0.5}
+        settings |= agent.those_it_takes(exponent=0.0)
+        table = [[0.0], [start], [0.0], [0.0]]
+        return counting.changes(student, agent, episodes, table, **settings)[:, :2, 0].T
+
+    (first, second), (first_taught, second_taught) = moves(0.0, 0.0), moves(0.0, 64.0)
+    taught = np.flatnonzero(second != second_taught)
+    later = [t for t in np.flatnonzero(first) if taught.size and t > taught[0]]
+    if not later or first_taught[later[0]] != first[later[0]]:
+        return False
+    return not near(moves(64.0, 0.0)[0].sum(), first.sum())  # the value that it starts with counts
