@@ -12,7 +12,7 @@ from bellmark.checks import Call, Student, do, plausible
 
 from ..shared.answers import listed
 from ..shared.buffer_probing import GIVEN, which
-from ..shared.observing import error_of, randomness_hints
+from ..shared.observing import error_of, randomness_hints, unless_it_raises
 from .cases import filled
 from .readings import batches, drawn_singly, held
 
@@ -48,6 +48,8 @@ def number_of_draws(student: Student) -> Iterator[str]:
     three, nine, none = (batches(student, script, count, 1) for count in (3, 9, 0))
     if not any(k is not None for k in three[0]) or len(three[0]) == 5:
         return  # these are not transitions
+    if takes_from_one_end(student, script):
+        return
     if len(three[0]) == 3 and nine and len(nine[0]) < 9:
         yield "count-capped"
     elif len(three[0]) != 3 or none != [[]]:
@@ -85,11 +87,14 @@ def independence(student: Student) -> Iterator[str]:
 @tags("ReplayBuffer.sample", "draws")
 def chances(student: Student) -> Iterator[str]:
     """In a buffer that has room, in one that is just full, and in one that has gone round."""
+    if "draws-not-transitions" in (unless_it_raises(list, form_of_draws(student)) or []):
+        return
     for script in (filled(9, GIVEN[:4]), filled(4, GIVEN[:4]), filled(4, GIVEN[:6])):
         own, counts = set(held(student, script)) - {None}, drawn_singly(student, script, 1000)
         error = error_of(student.script, *script, do("sample", 1, student.rng()).times(60))
         even = all(plausible(counts[k], counts.total(), 1 / len(own)) for k in own)
-        if (None in counts and len(counts) > 1) or "IndexError" in error:
+        blanks = None in counts and len(counts) > 1 and len(own) == 4
+        if blanks or "IndexError" in error:
             yield "draws-unfilled-places"
         elif len(counts) > 1 and set(counts) <= own and not even:
             yield "not-uniform"

@@ -11,7 +11,7 @@ from . import counting, counting_probes, probing
 from .arena import Agent
 from .counting import whole_updates
 from .counting_probes import CORRIDOR, bound, from_memory, real_updates
-from .observing import near
+from .observing import near, unless_it_raises
 from .probing import Probe
 
 WARM_UP = 260  # steps: more than most code waits for
@@ -49,10 +49,13 @@ def unless_miscounted(shared: Probe, agent: Agent) -> Probe:
             return counting.first_count_is_wrong(student, agent, 1)
         return any(run.any() for run in runs) and any((run.sum(axis=1) != 1).any() for run in runs)
 
+    def waits(student: Student) -> bool:
+        return "waits-for-a-batch" in (unless_it_raises(list, when_it_learns(student, agent)) or [])
+
     @wraps(shared)
     def probe(student: Student) -> Iterator[str]:
         for hint in shared(student):
-            if hint not in FOLLOW_FROM_THE_COUNT or not miscounts(student):
+            if hint not in FOLLOW_FROM_THE_COUNT or not (miscounts(student) or waits(student)):
                 yield hint
 
     return probe
