@@ -9,5 +9,6 @@ PROBES = [
     *counting_probes.for_agent(NO_BONUS, "planning"),
     *planning_probes.PROBES,
     *bonus_probes.PROBES,
-    *probing.for_agent(NO_BONUS),
+    # Planning may change every action of a state.
+    *probing.for_agent(NO_BONUS, without=["updates-whole-row"]),
 ]

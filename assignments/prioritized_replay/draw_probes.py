@@ -15,7 +15,7 @@ from ..shared.answers import listed
 from ..shared.buffer_probing import GIVEN, which
 from ..shared.observing import last_answer, near, randomness_hints
 from .cases import filled
-from .readings import drifts, probabilities, with_errors
+from .readings import drifts, forgets_old_priority, probabilities, with_errors
 from .slot_probes import replacement
 
 
@@ -77,10 +77,11 @@ def slots_drawn(student: Student) -> Iterator[str]:
     offers_only_filled = len(own) == 3 and near(sum(own), 1)
     if offers_only_filled and not (stays_inside(exponent=0.0) and stays_inside(exponent=1.0)):
         yield "not-a-filled-slot"
-    if drifts(lambda script: {slot for slot, _ in draws(student, script, 200)}):
+    drawn_oddly = drifts(lambda script: {slot for slot, _ in draws(student, script, 200)})
+    if drawn_oddly and forgets_old_priority(student):
         yield "total-drifts"
     # Slots that are reused in the wrong order have a probe of their own.
-    for count in (3,) if any(replacement(student)) else (3, 5):
+    for count in (2,) if any(replacement(student)) else (2, 5):
         in_slot = {k % 3: k for k in range(count)}
         found = draws(student, filled(GIVEN[:count], capacity=3), 60)
         if any(k != in_slot.get(slot, k) for slot, k in found if k is not None):

@@ -82,7 +82,7 @@ def step_size(student: Student) -> Iterator[str]:
         return after(student, start, r, budget)[0]
 
     if loses_fractions(student):
-        yield "floor-division"
+        yield "drops-the-fraction"
         return
     got, q = run(student, "sample_updates", COIN, MANY, 0.5)
     if len(got) < MANY - 1 or q[0, 0] not in (0.5, got[-1]) or skips_first_unit(student):
@@ -98,7 +98,7 @@ def step_size(student: Student) -> Iterator[str]:
         yield "divides-by-budget"
         return
     if only_the_first_counts(student):
-        yield "floor-division"
+        yield "drops-the-fraction"
         return
     if not near(kept + gained, 1):
         return  # the target is wrong, which other probes look into

@@ -105,7 +105,7 @@ def stored_fields(student: Student, agent: Agent) -> Iterator[str]:
     elif counting.borrows_from_the_real_step(student, agent):
         yield "mixes-in-real-step"
     elif has_frozen_targets(student, agent):
-        yield "frozen-targets"
+        yield "frozen-target"
     yield from later_episodes(student, agent)
 
 
