@@ -88,7 +88,7 @@ def listed_pairs(student: Student) -> Iterator[str]:
         yield "pairs-repeated"
     other = [new("LearnedModel").on("other"), do("update", 4, 0, *A).on("other")]
     if as_pairs(student.script(*script[:-1], *other, do("pairs"))[-1]) != listed:
-        yield "models-share-counts"
+        yield "keeps-state"
 
 
 @tags("LearnedModel.sample", "sampling")

@@ -1,7 +1,6 @@
 """Experiments that name mistakes in prioritized_sweeping.py. watch.py says how they look."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
@@ -12,7 +11,16 @@ from ..shared import probing
 from .backup_probes import BACKUP_PROBES
 from .cases import SWEEPING
 from .queue_probes import QUEUE_PROBES
-from .watch import BIG, changes, corridor, one_step, pushes_by_value, reach, updates_directly
+from .watch import (
+    BIG,
+    changes,
+    corridor,
+    one_pop,
+    one_step,
+    pushes_by_value,
+    reach,
+    updates_directly,
+)
 
 
 @tags("prioritized_sweeping", "predecessors")
@@ -26,18 +34,23 @@ def flow_backwards(student: Student) -> Iterator[str]:
         yield "predecessors-of-current"
 
 
+def forgets_predecessors(student: Student) -> bool:
+    """State 0 led to state 1 in the first episode, and state 1 pays in later ones."""
+    found = changes(student, ([0, 1, 2], {}), *[([1, 2], {0: BIG})] * 2, planning_steps=40)
+    return bool(found[:, 1].any() and not found[:, 0].any())
+
+
 @tags("prioritized_sweeping", "predecessors")
 def which_predecessors(student: Student) -> Iterator[str]:
     if reach(student, 5) < 2 + updates_directly(student) or pushes_by_value(student):
         return  # nothing flows back at once, or settled pairs crowd the queue
-    settings: dict[str, Any] = {"planning_steps": 40, "gamma": 0.5, "theta": 2**-6}
     # States 0 and 1 both lead to state 2, which then pays.
-    found = changes(student, ([0, 2, 1, 2, 3], {3: 1024}), **settings)
+    found = changes(
+        student, ([0, 2, 1, 2, 3], {3: 1024}), planning_steps=40, gamma=0.5, theta=2**-6
+    )
     if found[:, 0].any() != found[:, 1].any():
         yield "one-predecessor"
-    # State 0 led to state 1 in the first episode, and state 1 pays in later ones.
-    found = changes(student, ([0, 1, 2], {}), *[([1, 2], {0: 1024})] * 2, **settings)
-    if found[:, 1].any() and not found[:, 0].any():
+    if forgets_predecessors(student):
         yield "model-reset-each-episode"
     # More planning steps should take a self-loop further.
     two, five = (
@@ -71,7 +84,7 @@ def waiting_pairs(student: Student) -> Iterator[str]:
     reached = np.count_nonzero(found[length - 1])
     if not paid or abs(reached - plans) > 1:
         return
-    if next_step and not next_episode:
+    if next_step and not next_episode and not forgets_predecessors(student):
         yield "queue-reset-each-episode"
     elif not next_step:
         # The same again, but now the next step has a small surprise of its own.
@@ -85,8 +98,11 @@ def waiting_pairs(student: Student) -> Iterator[str]:
 @tags("prioritized_sweeping", "budget", "order")
 def order_of_pops(student: Student) -> Iterator[str]:
     """For a loop with a queue of its own. State 0 is waiting when state 2 is pushed."""
-    newer_first = changes(student, ([0, 1, 2, 3], {1: 1, 2: BIG})) != 0
-    older_first = changes(student, ([0, 1, 2, 3, 4, 5, 6], {1: BIG, 2: 1})) != 0
+    pops = one_pop(student)
+    newer_first = changes(student, ([0, 1, 2, 3], {1: 1, 2: BIG}), planning_steps=pops) != 0
+    older_first = (
+        changes(student, ([0, 1, 2, 3, 4, 5, 6], {1: BIG, 2: 1}), planning_steps=pops) != 0
+    )
     passed_over = newer_first[1, 1] and newer_first[2, 0] and not newer_first[2, 2]
     overtaken = older_first[2, 2] and not older_first[:3, 0].any() and older_first[3:, 0].any()
     if passed_over or (overtaken and not updates_directly(student)):
@@ -110,11 +126,12 @@ def duplicates(student: Student) -> Iterator[str]:
 
     State 6 comes last in the queue. A second entry for state 4 would make it wait a step longer.
     """
+    pops = one_pop(student)
 
     def delay(second: int) -> int:
         states = [0, 1, 2, 3, 4, 5, second, 5, *range(6, 20)]
         walk = states, {3: BIG**2, 4: 1, 6: second == 4, 8: 0.5}
-        moved = changes(student, walk, gamma=2**-8, theta=2**-4) != 0
+        moved = changes(student, walk, gamma=2**-8, theta=2**-4, planning_steps=pops) != 0
         return -1 if moved[:7, 4].any() or not moved[:, 6].any() else int(moved[:, 6].argmax())
 
     if delay(second=4) > delay(second=20) >= 0:

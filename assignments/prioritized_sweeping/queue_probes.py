@@ -75,7 +75,7 @@ def traces(student: Student) -> Iterator[str]:
     """What a popped pair leaves behind, and what another queue sees."""
     other = [new("PairQueue").on("other"), do("push", B, 1.0).on("other")]
     if length(student, other) != length(student, []):
-        yield "queues-share-entries"
+        yield "keeps-state"
     gone, again = [*pushes((A, 50.0)), POP], pushes((A, 10.0), (B, 20.0))
     if length(student, gone) == 0 and (
         length(student, [*gone, *again]) == 1

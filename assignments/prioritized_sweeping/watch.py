@@ -59,6 +59,12 @@ def updates_directly(student: Student) -> bool:
     return np.flatnonzero(moved).tolist() == [2]
 
 
+def one_pop(student: Student) -> int:
+    """The planning_steps that makes this code pop one pair, even if its count is off by one."""
+    spare = reach(student, 4) - 4
+    return 1 - spare if abs(spare) == 1 and not updates_directly(student) else 1
+
+
 def pushes_by_value(student: Student) -> bool:
     """Of two errors of 2, below theta, is only the one of a large entry corrected?"""
     large = changes(student, ([0, 1], {0: 10}), start=[12], theta=4.0)[0, 0]

@@ -92,7 +92,7 @@ def start(student: Student) -> Iterator[str]:
     """With a loose tolerance, the result still shows where the table began."""
     low, high = (iterate_loops(student, [1, 1], value, 0.5, 0.1)[0, 0] for value in (0, 65))
     if low == high and 0 < low < 2 and backed_up(student, [(1.0, 0, 3.0, False)], (4, 20)) > 3:
-        yield "clears-the-table"
+        yield "starts-from-zero"
 
 
 # Those without loops go first: with no discount, a loop never settles and no later probe runs.
