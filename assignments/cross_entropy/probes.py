@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
@@ -12,32 +13,22 @@ from ..policy_evaluation.cases import LONG, episode
 from ..shared.discounts import all_near, near
 from ..shared.worlds import Move
 from . import policy_probes, refit_probes
-from .cases import SETTINGS, best_at
+from .cases import SETTINGS
 from .trials import (
+    gains,
     moves_the_table,
     played_on,
     plays_the_population,
     rising,
     search,
-    share_seen,
+    takes_after,
 )
 
 PROBES = [*policy_probes.PROBES, *refit_probes.PROBES]
-# The rules of the functions that the search calls, on which most of these experiments rest.
-EARLIER_RULES = (
-    "episodes",
-    "means",
-    "returns",
-    "rows",
-    "chances",
-    "independence",
-    "ranking",
-    "shares",
-    "smoothing",
-)
+SIZE = int(SETTINGS["population"])
 
 
-@tags("cross_entropy_search", "budget", "elites", "table", "result", "seeds", *EARLIER_RULES)
+@tags("cross_entropy_search", "budget", "elites", "table", "result", "seeds")
 def errors(student: Student) -> Iterator[str]:
     try:
         search(student, rising(9), iterations=2)
@@ -49,10 +40,10 @@ def errors(student: Student) -> Iterator[str]:
             yield "positions-for-policies"
 
 
-@tags("cross_entropy_search", "budget", "elites", "table", "result", *EARLIER_RULES)
+@tags("cross_entropy_search", "budget", "elites", "table", "result")
 def budget(student: Student) -> Iterator[str]:
     def count(iterations: int, population: int, episodes: int = 1) -> int:
-        sizes = {"iterations": iterations, "population": population, "episodes": episodes}
+        sizes: Any = {"iterations": iterations, "population": population, "episodes": episodes}
         return len(search(student, rising(99), alpha=0.01, **sizes).played)
 
     if search(student, rising(9)).tape.overran:
@@ -76,7 +67,7 @@ def budget(student: Student) -> Iterator[str]:
         yield "stops-when-settled"
 
 
-@tags("cross_entropy_search", "budget", "episodes")
+@tags("cross_entropy_search", "budget")
 def playing(student: Student) -> Iterator[str]:
     """For a search that plays its episodes itself, and not by evaluate_policy."""
     usual = played_on(student, episode([0], [1.0]))
@@ -90,44 +81,41 @@ def playing(student: Student) -> Iterator[str]:
         yield "caps-the-episode"
 
 
-@tags("cross_entropy_search", "sampling", "table", "elites", *EARLIER_RULES)
+@tags("cross_entropy_search", "sampling", "table", "elites")
 def sampling(student: Student) -> Iterator[str]:
-    run = search(student, rising(20), iterations=2, population=4, alpha=0.9)
-    first, second = run.played[:4], run.played[4:8]
-    if len({*map(tuple, first)}) == 1 and 4 <= len(run.played) <= 12:
+    run = search(student, rising(20), iterations=2, alpha=0.9)
+    first, second = run.played[:SIZE], run.played[SIZE:]
+    if first == [first[0]] * SIZE and len(second) <= 2 * SIZE:
         yield "one-policy-for-all"
         return
     pairs = search(student, rising(20), episodes=2).played
     staying_put = played_on(student, episode([0] * 12, [0] * 12)).actions[0]
-    if (len(pairs) == 8 and pairs[0] not in pairs[1:]) or len(set(staying_put)) > 1:
+    if (len(pairs) == 2 * SIZE and pairs[0] not in pairs[1:]) or len(set(staying_put)) > 1:
         yield "actions-drawn-again"
+    elif len(second) != SIZE:
         return
-    if len(run.played) != 8:
-        return
-    if not same(run.tape.tables[0], run.tape.tables[3]):
+    elif not same(run.tape.tables[0], run.tape.tables[SIZE - 1]):
         yield "refits-while-scoring"
     elif first == second:
         yield "population-drawn-once"
-    elif share_seen(second, first) < 0.7 and (
-        run.tape.table.max() > 0.5 or not moves_the_table(student)
-    ):
+    elif not takes_after(second, first) and (run.has_settled or not moves_the_table(student)):
         yield "samples-the-first-table"
-    else:
-        run = search(student, rising(20), iterations=2, alpha=0.01)
-        if run.tape.table.max() < 0.2 and any(p in run.played[:4] for p in run.played[4:]):
-            yield "policies-carried-over"
+    elif not (run := search(student, rising(20), iterations=2, alpha=0.01)).has_settled:
+        yield from ["policies-carried-over"] * any(
+            p in run.played[:SIZE] for p in run.played[SIZE:]
+        )
 
 
-@tags("cross_entropy_search", "table", "elites", "result", *EARLIER_RULES)
+@tags("cross_entropy_search", "table", "elites", "result")
 def table_used(student: Student) -> Iterator[str]:
     if not moves_the_table(student):
         yield "searches-a-copy"
-    certain = search(student, rising(9), np.eye(8), iterations=2)
-    if any(policy != [*range(8)] for policy in certain.played[:2]):
+    certain = search(student, rising(9), np.eye(SIZE), iterations=2)
+    if any(policy != [*range(SIZE)] for policy in certain.played[:2]):
         yield "first-table-ignored"
 
 
-@tags("cross_entropy_search", "elites", "table", *EARLIER_RULES)
+@tags("cross_entropy_search", "elites", "table")
 def scoring(student: Student) -> Iterator[str]:
     if not plays_the_population(student):
         return
@@ -136,51 +124,52 @@ def scoring(student: Student) -> Iterator[str]:
         yield "wrong-elites"
     if winner != 1:
         return
-    alpha, gamma = 0.25, 0.6
-    discounts = [gamma, alpha, 1.0, 0.0, 0.45, 0.75]
-    rewards = [best_at(discount) for discount in discounts]
-    winner = search(student, rewards, population=6, alpha=alpha, gamma=gamma).favourite()
-    if winner == 1:
-        yield "alpha-and-gamma-swapped"
-    elif winner not in (0, None):
-        yield "no-discount"
-    # Integer rewards give fractions only by the discount, so they need that to be right.
-    fractions = [[0, k] if winner == 0 else [k / 8, 0] for k in (2, 5, 1, 3)]
-    if search(student, fractions, gamma=0.125).favourite() not in (1, None):
+    if search(student, [[k / 8] for k in (2, 5, 1, 3)]).favourite() not in (1, None):
         yield "whole-numbers"
     # Every policy of the second iteration scores below the best of the first.
     falling = [[90.0], [3.0], [2.0], [1.0], [4.0], [5.0], [8.0], [6.0]]
     run = search(student, falling, iterations=2, alpha=0.01)
-    if len(run.played) == 8 and run.moved and run.played[6] != run.played[0]:
-        gained = run.tape.table > run.tape.tables[4]
-        if (
-            not same(run.tape.tables[4], run.first_table)
-            and not gained[range(8), run.played[6]].all()
-        ):
+    if len(run.played) == len(falling) and not same(run.tape.tables[SIZE], run.first_table):
+        best = run.played[falling.index(max(falling[SIZE:]))]
+        if best != run.played[0] and not gains(best, run.tape.tables[SIZE], run.tape.table):
             yield "elites-of-all-time"
 
 
-@tags("cross_entropy_search", "table", "elites", *EARLIER_RULES)
+@tags("cross_entropy_search", "elites", "table")
+def discount(student: Student) -> Iterator[str]:
+    low, high = 0.1, 0.9
+
+    def favoured(gamma: float = high, alpha: float = high, sign: int = 1) -> object:
+        """The first episode is the best at a high discount, and the last at a low one."""
+        rewards = [[sign * k, -2 * sign * k] for k in range(1, 99)]
+        run = search(student, rewards, gamma=gamma, alpha=alpha, rng=np.random.default_rng(1))
+        return run.tape.table.argmax(axis=1).tolist() if run.moved else run.result
+
+    if favoured(gamma=low) == (usual := favoured()) != favoured(sign=-1):
+        yield "no-discount" if favoured(alpha=low) == usual else "alpha-and-gamma-swapped"
+
+
+@tags("cross_entropy_search", "table", "elites")
 def refitting(student: Student) -> Iterator[str]:
     if not plays_the_population(student):
         return
     # An action that no elite takes shows how much of the old table is kept.
     alpha, gamma = 0.3, 0.8
     run = search(student, rising(9), iterations=2, n_elites=2, alpha=alpha, gamma=gamma)
-    if not run.moved or len(run.played) != 8:
+    if not run.moved or len(run.played) != 2 * SIZE:
         return
-    tables = [run.first_table, run.tape.tables[4], run.tape.table]
+    tables = [run.first_table, run.tape.tables[SIZE], run.tape.table]
     steps = [1 - (tables[k + 1] / tables[k]).min() for k in (0, 1)]
-    if near(steps[0], 0) or not same(run.tape.tables[0], run.tape.tables[3]):
+    if near(steps[0], 0) or not same(run.tape.tables[0], run.tape.tables[SIZE - 1]):
         return
     if near(steps[0], gamma):
         yield "alpha-and-gamma-swapped"
     elif not all_near(steps, alpha):
         yield "wrong-step-size"
-    run = search(student, rising(9), population=7, n_elites=3)
-    gained = run.tape.table > run.first_table * (1 - SETTINGS["alpha"]) + 1e-9
-    elites = sum(gained[range(8), policy].all() for policy in run.played)
-    if near(steps[0], alpha) and elites not in (0, 3):
+    n_elites = 3
+    run = search(student, rising(9), population=7, n_elites=n_elites, alpha=alpha)
+    elites = sum(gains(p, (1 - alpha) * run.first_table, run.tape.table) for p in run.played)
+    if near(steps[0], alpha) and elites not in (0, n_elites):
         yield "n-elites-ignored"
 
 

@@ -36,10 +36,12 @@ def step_size(student: Student) -> Iterator[str]:
     gain = row[0] - kept * ROW[0]
     if same(row, ROW) or not np.isfinite(row).all():
         return
+    if ignores_alpha := same(row, after_refit(student, [[0, 0]], 2 * ALPHA)[0]):
+        yield "no-smoothing"
     if not same(row[2] / ROW[2], kept, 1e-6):
         yield "floor-or-noise"
-    elif near(kept, 0):
-        yield "no-smoothing"
+    elif ignores_alpha:
+        return
     elif near(kept, ALPHA):
         yield "alpha-reversed"
     elif near(kept, 1) or near(kept, 1 / (1 + ALPHA)):

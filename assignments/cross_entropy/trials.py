@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bellmark.checks import Student, same
+from bellmark.checks import TOLERANCE, Student, same
 
 from ..policy_evaluation.cases import episode
 from ..policy_evaluation.tape import Tape
@@ -34,6 +34,11 @@ class Run:
     @property
     def moved(self) -> bool:
         return not same(self.tape.table, self.first_table)
+
+    @property
+    def has_settled(self) -> bool:
+        """Is some action more probable than all the others of its state together?"""
+        return bool(self.tape.table.max() > 1 / 2)
 
     def favourite(self) -> int | None:
         """The last policy played that the final table favours, or else that is the result."""
@@ -66,12 +71,17 @@ def rising(count: int) -> list[list[float]]:
     return [[float(k)] for k in range(count)]
 
 
-def share_seen(policies: list[list[int]], earlier: list[list[int]]) -> float:
-    """The share of these policies' actions that some earlier policy took too.
+def takes_after(policies: list[list[int]], earlier: list[list[int]]) -> bool:
+    """Did some earlier policy take most of these policies' actions too?
 
-    For four earlier policies it is about 0.4 by chance, and over 0.9 after a large refit to them.
+    For four earlier policies the share is about 0.4 by chance, and over 0.9 after a large refit.
     """
-    return float((np.array(policies)[:, None] == np.array(earlier)).any(axis=1).mean())
+    return bool((np.array(policies)[:, None] == np.array(earlier)).any(axis=1).mean() > 0.7)
+
+
+def gains(policy: list[int], before: Table, after: Table) -> bool:
+    """Did every one of its actions become more probable?"""
+    return all(after[s, a] > before[s, a] + TOLERANCE for s, a in enumerate(policy))
 
 
 def moves_the_table(student: Student) -> bool:
@@ -80,5 +90,6 @@ def moves_the_table(student: Student) -> bool:
 
 def plays_the_population(student: Student) -> bool:
     """A control: one iteration plays one episode each of about `population` different policies."""
-    played = search(student, rising(9), population=5, n_elites=1).played
-    return 4 <= len(played) == len({*map(tuple, played)}) <= 6
+    population = 5
+    played = search(student, rising(9), population=population, n_elites=1).played
+    return len(played) == len({*map(tuple, played)}) and abs(len(played) - population) <= 1

@@ -17,7 +17,7 @@ from .tree_value_probes import weight
 DEPTH, SIMULATIONS = 4, 7  # by the last simulation, a path of one action is all in the tree
 
 
-@tags("mcts", "paths", "values", "choices", "growth", "nodes", "path")
+@tags("mcts", "paths", "values", "choices", "growth", "nodes")
 def paths(student: Student) -> Iterator[str]:
     some, more = (ScriptedSearch(actions=n).run(student, 12, depth=1).paths for n in (7, 8))
     if 1 < len(tried := {path[0].a for path in some}) < 7 and tried == {p[0].a for p in more}:
@@ -39,7 +39,7 @@ def paths(student: Student) -> Iterator[str]:
             yield "samples-every-action"
 
 
-@tags("mcts", "paths", "values", "choices", "growth", "nodes", "path")
+@tags("mcts", "paths", "values", "choices", "growth", "nodes")
 def lengths(student: Student) -> Iterator[str]:
     def steps(simulations: int, depth: int = DEPTH) -> int:
         """How far from the root the last simulation gets."""
@@ -57,7 +57,7 @@ def lengths(student: Student) -> Iterator[str]:
         yield "wrong-depth"
 
 
-@tags("mcts", "paths", "path")
+@tags("mcts", "paths")
 def termination(student: Student) -> Iterator[str]:
     # The first step terminates: in every simulation, or only once it leads to a known node.
     always = ScriptedSearch(terminates=lambda k, t: t == 0).run(student, SIMULATIONS, DEPTH).paths
@@ -66,7 +66,7 @@ def termination(student: Student) -> Iterator[str]:
         yield "termination-ignored"
 
 
-@tags("mcts", "values", "choices", "untried")
+@tags("mcts", "values", "choices")
 def root_counts(student: Student) -> Iterator[str]:
     if not has_whole_paths(student):
         return
@@ -80,7 +80,7 @@ def root_counts(student: Student) -> Iterator[str]:
         yield "wrong-counts"
 
 
-@tags("mcts", "choices", "growth", "nodes", "untried", "scores")
+@tags("mcts", "choices", "growth", "nodes")
 def root_choices(student: Student) -> Iterator[str]:
     pays = [10.0, 31.0, 23.0]
 

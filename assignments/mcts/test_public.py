@@ -363,7 +363,7 @@ def test_search_favours_the_best(student: Student) -> None:
             won = (s - 1) % 2 if s else int(a == best)
             return min(s + 2, 19 + won) if s else 1 + won, 1.0 + 9 * won, s >= 19
 
-        run = search(student, (21, 4), draw, simulations=16, depth=5, gamma=1.0, c=1.0)
+        run = search(student, (21, 4), draw, simulations=20, depth=5, gamma=1.0, c=10.0)
         if not isinstance(run.counts, list) or len(run.counts) <= best:
             raise student.failure(
                 "There should be a count for each action.", Yours=show(run.counts)

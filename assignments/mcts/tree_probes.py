@@ -18,7 +18,6 @@ from .tree_search import ScriptedSearch, has_own_seed, has_whole_paths
 
 PAYS = [-1e6, 3e6, -2e6]  # for three actions, of which only BEST gains
 BEST = 1
-EARLIER_RULES = ("untried", "scores", "actions", "return")  # of ucb_action and rollout
 END = 9  # off every route
 VISITS = 14  # enough to tell taking turns from chance
 
@@ -88,7 +87,7 @@ def chosen_as_untried(student: Student) -> list[bool]:
     return [all({(s + k, 0), (s + k, 1)} <= tried for s in range(1, routes)) for k in (0, routes)]
 
 
-@tags("mcts", "growth", "nodes", "choices", *EARLIER_RULES)
+@tags("mcts", "growth", "nodes", "choices")
 def growth(student: Student) -> Iterator[str]:
     if not has_whole_paths(student) or not take_turns(choices_at_the_ends(student, [])):
         return
@@ -110,7 +109,7 @@ def growth(student: Student) -> Iterator[str]:
         yield "paths-never-share-a-node"
 
 
-@tags("mcts", "growth", "nodes", "choices", *EARLIER_RULES)
+@tags("mcts", "growth", "nodes", "choices")
 def returns_below_the_root(student: Student) -> Iterator[str]:
     if not has_whole_paths(student) or not learns(student, 1, depth=3):
         return

@@ -44,7 +44,7 @@ def terminal_reward(student: Student) -> Iterator[str]:
         yield "terminal-reward-lost"
 
 
-@tags("mcts", "values", "choices", "return")
+@tags("mcts", "values", "choices")
 def every_simulation(student: Student) -> Iterator[str]:
     """All simulations pay alike, so this suits even code that keeps its samples."""
     many = 6 * DEPTH  # nearly all of them stay in the tree
@@ -86,7 +86,7 @@ def means(student: Student) -> Iterator[str]:
         yield "not-the-mean"
 
 
-@tags("mcts", "values", "choices", "return")
+@tags("mcts", "values", "choices")
 def returns(student: Student) -> Iterator[str]:
     """By the last of these simulations, the first three steps are all in the tree."""
     if not has_whole_paths(student):
@@ -122,7 +122,7 @@ def joined_to_the_rollout(student: Student) -> Iterator[str]:
         yield "rollout-joined-wrongly"
 
 
-@tags("mcts", "values", "return")
+@tags("mcts", "values")
 def rounding(student: Student) -> Iterator[str]:
     def result(unit: float) -> float:
         search = ScriptedSearch(pay=lambda k, t, a: unit * (2 + k * k + t))

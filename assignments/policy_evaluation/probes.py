@@ -22,7 +22,6 @@ from . import playing_probes, returns_probes
 from .playing_probes import play, probe_of, through
 
 PROBES = [*returns_probes.PROBES, *playing_probes.PROBES]
-EARLIER_RULES = ("returns", "edges", "record")  # of returns_to_go and play_episode
 
 
 def estimate(
@@ -82,12 +81,12 @@ def discounting(student: Student, name: str) -> Iterator[str]:
 
 for name in "evaluate_policy", "first_visit_values":
     PROBES += [
-        probe_of(name, averaging, "means", "episodes", "visits", *EARLIER_RULES),
-        probe_of(name, discounting, "means", "episodes", "visits", *EARLIER_RULES),
+        probe_of(name, averaging, "means", "episodes", "visits"),
+        probe_of(name, discounting, "means", "episodes", "visits"),
     ]
 
 
-@tags("evaluate_policy", "means", *EARLIER_RULES)
+@tags("evaluate_policy", "means")
 def length_of_an_episode(student: Student) -> Iterator[str]:
     short, long = (
         estimate(student, "evaluate_policy", *[through(range(n), only(0, n))] * 2) for n in (1, 3)
@@ -96,7 +95,7 @@ def length_of_an_episode(student: Student) -> Iterator[str]:
         yield "mean-over-steps"
 
 
-@tags("first_visit_values", "means", "visits", *EARLIER_RULES)
+@tags("first_visit_values", "means", "visits")
 def keys(student: Student) -> Iterator[str]:
     got, tape = play(student, "first_visit_values", *[through([0, 1, 2], [1.0, 2.0, 0.0])] * 2)
     if tape.overran:
@@ -107,7 +106,7 @@ def keys(student: Student) -> Iterator[str]:
         yield "unvisited-states"
 
 
-@tags("first_visit_values", "visits", *EARLIER_RULES)
+@tags("first_visit_values", "visits")
 def visits(student: Student) -> Iterator[str]:
     def weights(states: list[int]) -> list[float]:
         episodes = [through(states, only(t, 3)) for t in (0, 2)]
@@ -122,7 +121,7 @@ def visits(student: Student) -> Iterator[str]:
         yield "every-visit"
 
 
-@tags("first_visit_values", "means", *EARLIER_RULES)
+@tags("first_visit_values", "means")
 def later_states(student: Student) -> Iterator[str]:
     def value(s: int, *episodes: Episode, gamma: float = 1.0) -> float:
         return estimate(student, "first_visit_values", *episodes, gamma=gamma, s=s) / BIG

@@ -56,7 +56,7 @@ class Searcher:
         return self.values(model, depth, gamma)[0] / BIG
 
     def reads(self, model: Model, depth: int = 3) -> Counter[int]:
-        return Counter(s for s, _ in self.run(model, depth, 1.0)[1].elements())
+        return Counter(s for s, _ in self.run(model, depth, 0.5)[1].elements())
 
     def fork(self, now: Sequence[float], then: Sequence[float] = (0, 0, 0), ends: int = -1) -> Any:
         """Three outcomes, their rewards `now` and one step later, and which one terminates."""
