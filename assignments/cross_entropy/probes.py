@@ -119,10 +119,11 @@ def table_used(student: Student) -> Iterator[str]:
 def scoring(student: Student) -> Iterator[str]:
     if not plays_the_population(student):
         return
-    winner = search(student, [[3.0], [9.0], [1.0], [4.0], [5.0], [6.0]], population=5).favourite()
-    if winner not in (1, None):
-        yield "wrong-elites"
+    paid = [[3.0], [9.0], [1.0], [4.0], [5.0]]
+    winner = search(student, paid, population=len(paid)).favourite()
     if winner != 1:
+        # An episode beyond the population's may only be trying out the result.
+        yield from ["wrong-elites"] * (winner in range(len(paid)))
         return
     if search(student, [[k / 8] for k in (2, 5, 1, 3)]).favourite() not in (1, None):
         yield "whole-numbers"

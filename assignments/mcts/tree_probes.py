@@ -87,6 +87,13 @@ def chosen_as_untried(student: Student) -> list[bool]:
     return [all({(s + k, 0), (s + k, 1)} <= tried for s in range(1, routes)) for k in (0, routes)]
 
 
+def enters_a_known_node(student: Student) -> bool:
+    """All of the root's actions are untried, and lead to one node. Does it too try each once?"""
+    paths = ScriptedSearch(actions=VISITS).run(student, VISITS, depth=3).paths
+    taken = [path[1].a for path in paths[2:] if len(path) > 1]  # by then it is in the tree
+    return len(set(taken)) == len(taken)
+
+
 @tags("mcts", "growth", "nodes", "choices")
 def growth(student: Student) -> Iterator[str]:
     if not has_whole_paths(student) or not take_turns(choices_at_the_ends(student, [])):
@@ -100,13 +107,15 @@ def growth(student: Student) -> Iterator[str]:
     if nodes_at(student, [1], [2]) == 1:
         yield "node-ignores-state"
         return
-    second, third = (False, False) if has_own_seed(student) else chosen_as_untried(student)
-    if second:
-        yield "adds-the-whole-path" if third else "new-node-counted"
     if nodes_at(student, [1], [2, 1]) == 1:
         yield "node-ignores-steps-left"
-    if nodes_at(student, [1, 3], [2, 3]) == 2:
+    if (nodes := nodes_at(student, [1, 3], [2, 3])) == 2:
         yield "paths-never-share-a-node"
+    if nodes == 1 and not enters_a_known_node(student):
+        yield "rolls-out-from-a-known-node"
+    elif not has_own_seed(student):
+        second, third = chosen_as_untried(student)
+        yield from ["adds-the-whole-path" if third else "new-node-counted"] * second
 
 
 @tags("mcts", "growth", "nodes", "choices")

@@ -92,6 +92,8 @@ def length_of_an_episode(student: Student) -> Iterator[str]:
         estimate(student, "evaluate_policy", *[through(range(n), only(0, n))] * 2) for n in (1, 3)
     )
     if short and near(long / short, 1 / 3):
+        if "all-returns-added" in discounting(student, "evaluate_policy"):
+            return  # the mean of all the steps' returns is one mistake
         yield "mean-over-steps"
 
 

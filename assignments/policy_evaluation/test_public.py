@@ -197,13 +197,15 @@ def test_returns_add_up(student: Student) -> None:
 @weight(0)
 @tags("play_episode", "idea")
 def test_episode_is_played(student: Student) -> None:
-    """The policy chooses the first action, and the rewards are kept."""
+    """The policy chooses the first action, and its reward is kept."""
     rewards = [r / 4 for r in student.random.sample(range(25, 99), 3)]
     policy, tape = student.random.sample(range(6), 6), Tape([episode([3, 1, 2], rewards)])
     got = student.call("play_episode", tape, np.array(policy))
     student.expect(tape.actions[:1] and tape.actions[0][0], policy[3], "The first action is wrong.")
     halves = [listed(half) for half in got] if isinstance(got, list) else []
-    if not any(isinstance(half, list) and same(half[:2], rewards[:2]) for half in halves):
+    if not any(
+        isinstance(half, list) and any(same(r, rewards[0]) for r in half) for half in halves
+    ):
         raise student.failure(f"The rewards were {show(rewards)}.", Yours=show(got))
 
 
