@@ -28,13 +28,16 @@ FLOOR_OF_THEIR_OWN = 0.2  # the most that a constant in place of the floor is li
 
 @tags("PrioritizedBuffer", "newcomers")
 def new_priority(student: Student) -> Iterator[str]:
-    if not follows_errors(student):
-        return
-
     def newcomer(script: list[Call], other: int = 0) -> float:
         """The odds of a third transition, added after the script, against an older one."""
         return odds(student, [*script, *adding([GIVEN[2]])], 2, other)
 
+    small = with_errors([0.25, 0.5])
+    if not follows_errors(student):  # large errors may be clipped, so small ones must do
+        lowered = [*small, do("set_error", 1, 0.75), do("set_error", 1, 0.5)]
+        if near(newcomer(lowered, 1), 1) and odds(student, lowered) == odds(student, small) > 1:
+            yield "current-highest"
+        return
     usual = with_errors([4 * LARGE, LARGE])
     if not near(newcomer(usual), 1):
         yield "new-priority-not-highest"
@@ -42,10 +45,9 @@ def new_priority(student: Student) -> Iterator[str]:
     for settings in ({"floor": LARGE}, {"exponent": 0.5}):
         if not near(newcomer(with_errors([4 * LARGE, LARGE], **settings)), 1):
             yield "highest-converted-wrongly"
-    small = with_errors([0.5, 0.25])
     if near(newcomer([*usual, do("set_error", 0, 2 * LARGE)]), 1) and forgets_old_priority(student):
         yield "current-highest"
-    elif near(newcomer(small), 1) and near(odds(student, small), 0.5):
+    elif near(newcomer(small, 1), 1) and near(odds(student, small), 2):
         yield "highest-does-not-start-at-one"
 
 

@@ -120,6 +120,8 @@ def test_extremes(student: Student) -> None:
     other = [call.on("other") for call in filled([a, b, a], [7.0], exponent=0.5, floor=2.0)]
     script = [*filled([a]), *other, *adding([b]), do("set_error", 0, 2.0), do("probabilities")]
     expect_answer(student, script, [0.75, 0.25], "Buffers should share nothing.")
+    script = [*filled([a, b]), *other, do("probabilities")]
+    expect_answer(student, script, [0.5, 0.5], "Buffers should share nothing.")
     tiny = [*filled([a, a], [2e-12, 0.0], floor=1e-12), do("probabilities")]
     expect_answer(student, tiny, [0.75, 0.25], "The probabilities are wrong.")
 

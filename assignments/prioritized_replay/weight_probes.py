@@ -11,7 +11,7 @@ from bellmark.checks import Call, Student, do
 from ..shared.buffer_probing import GIVEN
 from ..shared.observing import near, unless_it_raises
 from .cases import NO_FLOOR, filled
-from .readings import FLAT, odds, power, probabilities
+from .readings import FLAT, odds, power, probabilities, with_errors
 
 
 def weights(student: Student, script: list[Call], beta: float) -> list[float]:
@@ -30,7 +30,9 @@ def beta_rises(student: Student) -> bool:
     """Does the same weight keep falling as the buffer is used, while the probabilities stay?"""
     asked = [do("weight", 2, 0.25), do("probabilities")]
     used = [do("sample", student.rng()).times(20), do("weight", 2, 0.25).times(20)]
-    answers = unless_it_raises(student.script, *rising(), *asked, *used, *asked)
+    answers = unless_it_raises(
+        student.script, *with_errors([0.125, 0.25, 0.5]), *asked, *used, *asked
+    )
     if not answers:
         return False
     first, before, _, _, last, after = answers[-6:]

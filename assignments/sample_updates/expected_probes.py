@@ -53,7 +53,7 @@ def cost(student: Student) -> Iterator[str]:
     if len(got) != 10:
         yield "wrong-history-length"
     units = changes_at(got[:10])
-    ending = [(p, s, r, True) for p, s, r, _ in LOOPING]
+    ending = [(p, 1, r, True) for p, _, r, _ in LOOPING]
     if len(units) == len(got[:10]) > len(PAID):
         in_parts = len(set(run(student, "expected_updates", ending, 3)[0])) > 1
         yield "shows-partial-sums" if in_parts else "expected-costs-one"

@@ -55,4 +55,4 @@ def first_update(q: QTable, outcomes: list[Outcome], *runs: Callable[[Rows], lis
         run(rows)
         if (changed := q[0][q[0] != old[0]]).size:
             return float(changed[0])
-    raise Failure("The first state was not updated.")
+    return float(old[0, 0])

@@ -30,7 +30,7 @@ def uniform_backup(student: Student) -> Iterator[str]:
         tries = [(1, 0), (2, 0), (1, q.size - 1)]
         return first_update(q, outcomes, *(partial(run, updates=n, offset=k) for n, k in tries))
 
-    uniform(student, ring([1.0]), np.zeros((1, 1)), 1)
+    uniform(student, ring([1.0, 2.0], 2), np.zeros((2, 2)), 2)
     if student.global_draws:
         return  # with pairs in a random order, two runs cannot be compared
     yield from update_hints(one_outcome(backed_up), alpha=None)
