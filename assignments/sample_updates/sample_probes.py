@@ -42,7 +42,7 @@ def loses_fractions(student: Student) -> bool:
 
 @tags("sample_updates", "history", "step size", "draws")
 def form_of_samples(student: Student) -> Iterator[str]:
-    error = error_of(run, student, "sample_updates", COIN, 8)
+    error = error_of(list, form_hints(student, "sample_updates"))
     if "ZeroDivisionError" in error:
         yield "t-starts-at-zero"
     elif "only integers" in error:

@@ -1,6 +1,7 @@
 """Public checks for sample_updates.py."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from bellmark.checks import Student, expect_frequencies, same, show
 
+from ..shared.answers import listed
 from ..shared.compare import expect_table
 from ..shared.inputs import fraction, mild_reward, mild_table
 from .cases import expect_history, expect_length, history, hits
@@ -28,15 +30,17 @@ def expect_only_the_entry_changes(student: Student, name: str, budget: int) -> N
     expect_length(student, got, budget)
 
 
-def expect_rewards_to_count(student: Student, name: str) -> None:
+def expect_rewards_to_count(student: Student, name: str, **settings: Any) -> None:
     """It asks for no exact number, so an honest attempt passes even with several mistakes."""
     r = student.random.randint(200, 900)
     for rewards in ([0, 0], [r, 0], [0, r]):
         outcomes = [(0.5, 1 + k, float(paid), False) for k, paid in enumerate(rewards)]
-        got = history(student, name, np.zeros((3, 1)), (0, 0), outcomes, 50, 0.5)
-        if any(got) != any(rewards):
+        q = np.zeros((3, 1))
+        got = listed(student.call(name, q, 0, 0, outcomes, budget=50, gamma=0.5, **settings))
+        moved = q[0, 0] != 0 or (type(got) is list and any(type(x) is float and x for x in got))
+        if moved != any(rewards):
             headline = "The entry should move from 0 if either outcome pays, and only then."
-            raise student.failure(headline, Yours=show(got))
+            raise student.failure(headline, Yours=f"{show(got)}, and q[0, 0] = {show(q[0, 0])}")
 
 
 @number(1)
@@ -170,4 +174,4 @@ def test_expected_follows_rewards(student: Student) -> None:
 @tags("sample_updates", "draws")
 def test_samples_follow_rewards(student: Student) -> None:
     """Every outcome's reward comes to count in sample updates."""
-    expect_rewards_to_count(student, "sample_updates")
+    expect_rewards_to_count(student, "sample_updates", rng=student.rng())

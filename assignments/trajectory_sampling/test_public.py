@@ -1,7 +1,7 @@
 """Public checks for trajectory_sampling.py."""
 
 from collections import Counter
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import number, tags, weight
@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bellmark.checks import Failure, Student, expect_frequencies, show
-from rl_lab import Pair, QTable
+from rl_lab import QTable
 
 from ..shared.compare import expect_table
 from ..shared.convergence import SolvedMDP, expect_near, solved_mdps
@@ -31,7 +31,7 @@ def expect_reference_table(student: Student, q: QTable, label: str) -> None:
     expect_table(student, q, want, "The updates leave the wrong values in q.")
 
 
-def expect_reward_to_spread(student: Student, schedule: Callable[..., list[Pair]]) -> None:
+def expect_reward_to_spread(student: Student, name: str, **settings: Any) -> None:
     """It asks for no exact number, so an honest attempt passes even with several mistakes."""
     paying = student.random.randrange(3)
     for r in (0.0, mild_reward(student.random)):
@@ -39,7 +39,8 @@ def expect_reward_to_spread(student: Student, schedule: Callable[..., list[Pair]
         rows = [
             [[(1.0, s_next, r * (s == paying), False)]] for s, s_next in enumerate([1, 2, 0, 3])
         ]
-        schedule(student, rows, q := np.zeros((4, 1)), 200)
+        q = np.zeros((4, 1))
+        student.call(name, cases.as_model(rows), q, updates=200, gamma=0.5, **settings)
         if (q[:, 0] != 0).tolist() != [bool(r)] * 3 + [False]:
             headline = "A reward should change the states that lead to it, and no other."
             raise student.failure(headline, Yours=f"q[:, 0] = {show(q[:, 0])}")
@@ -205,7 +206,7 @@ def test_rounds_converge(student: Student, mdp: SolvedMDP, rounds: int, offset: 
 @tags("uniform_updates", "update")
 def test_uniform_spreads_rewards(student: Student) -> None:
     """Uniform updates carry a reward back to the states that lead to it."""
-    expect_reward_to_spread(student, uniform)
+    expect_reward_to_spread(student, "uniform_updates", offset=0)
 
 
 @number(18)
@@ -213,4 +214,4 @@ def test_uniform_spreads_rewards(student: Student) -> None:
 @tags("on_policy_updates", "update", "trajectory")
 def test_on_policy_spreads_rewards(student: Student) -> None:
     """On-policy updates carry a reward back along the trajectory."""
-    expect_reward_to_spread(student, on_policy)
+    expect_reward_to_spread(student, "on_policy_updates", start=0, epsilon=0.0, rng=student.rng())
