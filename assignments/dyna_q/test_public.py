@@ -218,3 +218,11 @@ def test_one_sample(student: Student) -> None:
 def test_learns(student: Student) -> None:
     """Dyna-Q learns from a reward."""
     agents.check_learns(student, DYNA_Q)
+
+
+@number(23)
+@weight(0)
+@tags("dyna_q", "planning")
+def test_plans(student: Student) -> None:
+    """Planning reaches a step that is not taken again."""
+    agents.check_plans(student, DYNA_Q, planning_steps=60)

@@ -242,3 +242,11 @@ def test_queue_returns_its_pairs(student: Student) -> None:
 def test_learns(student: Student) -> None:
     """Sweeping learns from a reward."""
     agents.check_learns(student, SWEEPING)
+
+
+@number(21)
+@weight(0)
+@tags("prioritized_sweeping", "predecessors")
+def test_plans(student: Student) -> None:
+    """Sweeping reaches a step that is not taken again."""
+    agents.check_plans(student, SWEEPING, planning_steps=20)

@@ -58,6 +58,33 @@ def check_learns(student: Student, agent: Agent, **settings: Any) -> None:
         )
 
 
+def check_plans(student: Student, agent: Agent, **settings: Any) -> None:
+    """A reward reaches the step before it, although that step is never taken again.
+
+    As lenient as `check_learns`, but plain Q-learning fails it. Tag it with no shared probe's rule.
+    """
+    first, paid, idle = student.random.sample(range(1, 7), 3)
+    reward = float(student.random.randint(20, 90))
+
+    def learned(r: float) -> QTable:
+        waiting = [Move(idle, 0.0)] * 3 + [finish(0, 0.0)]
+        episodes = [(first, [Move(paid, 0.0), Move(idle, r), *waiting]), *[(idle, waiting)] * 2]
+        given = agent.those_it_takes(epsilon=0.0) | settings | {"rng": student.rng()}
+        return attempt(
+            student, agent, Arena(scripted((7, 1), episodes), np.zeros((7, 1))), **given
+        ).q
+
+    unrewarded, rewarded = learned(0.0), learned(reward)
+    if not abs(rewarded[first, 0] - unrewarded[first, 0]) > 10 * abs(unrewarded[first, 0]):
+        raise Failure(
+            "Updates from earlier steps should carry a reward back to the step before it.",
+            Given=f"{show_named(**settings)} and values of 0. The first step leads from state "
+            f"{first} to {paid}, and the second pays {show(reward)}. Neither is taken again.",
+            Expected=f"a new value for state {first}",
+            Yours=agent.layout.show(rewarded, first),
+        )
+
+
 def check_episodes(student: Student, agent: Agent) -> None:
     """Exactly the episodes asked for, one plain reset each, however long they last."""
     for count in (1, student.random.randint(3, 6), 0):
