@@ -91,7 +91,8 @@ def enters_a_known_node(student: Student) -> bool:
     """All of the root's actions are untried, and lead to one node. Does it too try each once?"""
     paths = ScriptedSearch(actions=VISITS).run(student, VISITS, depth=3).paths
     taken = [path[1].a for path in paths[2:] if len(path) > 1]  # by then it is in the tree
-    return len(set(taken)) == len(taken)
+    all_untried = len({path[0].a for path in paths[2:]}) == len(taken)  # the control
+    return len(set(taken)) == len(taken) or not all_untried
 
 
 @tags("mcts", "growth", "nodes", "choices")
