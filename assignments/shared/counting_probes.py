@@ -62,7 +62,8 @@ def real_variables(student: Student, agent: Agent) -> Iterator[str]:
 
 
 def number_of_updates(student: Student, agent: Agent) -> Iterator[str]:
-    *during, last = from_memory(student, agent, CORRIDOR, ASKED).sum(axis=1).tolist()
+    counts = from_memory(student, agent, CORRIDOR, ASKED)
+    *during, last = counts.sum(axis=1).tolist()
     if not any(during):
         if last > 0:
             yield "replays-once-an-episode"
@@ -73,6 +74,8 @@ def number_of_updates(student: Student, agent: Agent) -> Iterator[str]:
         yield "waits-for-a-batch"
     if during[-3] < during[-2] < during[-1]:
         yield "replays-everything"
+    elif not counts[:, 1:].any():
+        return  # it has lost track of its state, so its real updates cannot be told from these
     elif during[-3:] != [ASKED] * 3:
         right = ASKED + real_updates(student, agent, CORRIDOR)[0, 0]
         if counting.first_count_is_wrong(student, agent, right, **{setting_of(agent): ASKED}):
@@ -85,7 +88,7 @@ def steps_drawn(student: Student, agent: Agent) -> Iterator[str]:
     counts = from_memory(student, agent, CORRIDOR, ASKED)
     batches = counts[2:][counts[2:].sum(axis=1) > 1]
     # Too few states get updates if the agent loses track of its state, and then little shows.
-    if counts.min() < 0 or min(np.count_nonzero(counts.sum(axis=0)), len(batches)) < ASKED:
+    if counts.min() < 0 or min(len(np.flatnonzero(counts.sum(axis=0))), len(batches)) < ASKED:
         return
     if not np.tril(counts, -1).any():
         yield "replays-only-the-latest"
@@ -101,7 +104,7 @@ def steps_drawn(student: Student, agent: Agent) -> Iterator[str]:
 
 def stored_fields(student: Student, agent: Agent) -> Iterator[str]:
     if counting.takes_the_reward_for_a_state(student, agent):
-        yield "fields-out-of-order"
+        yield "reward-and-next-state-swapped"
     elif counting.borrows_from_the_real_step(student, agent):
         yield "mixes-in-real-step"
     elif has_frozen_targets(student, agent):

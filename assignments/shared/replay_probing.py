@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import wraps
+from itertools import chain
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from bellmark.checks import Failure, Student
 from . import counting, counting_probes, probing
 from .arena import Agent
 from .counting import whole_updates
-from .counting_probes import CORRIDOR, bound, from_memory, real_updates
-from .observing import near, unless_it_raises
+from .counting_probes import CORRIDOR, bound, from_memory, number_of_updates, real_updates
+from .observing import near
 from .probing import Probe
 
 WARM_UP = 260  # steps: more than most code waits for
@@ -22,6 +23,7 @@ FOLLOW_FROM_THE_COUNT = {
     "alpha-reversed",
     "learns-on-a-copy",
     "updates-late",
+    "update-outside-the-loop",
     "last-step-not-learned",
 }
 
@@ -50,7 +52,11 @@ def unless_miscounted(shared: Probe, agent: Agent) -> Probe:
         return any(run.any() for run in runs) and any((run.sum(axis=1) != 1).any() for run in runs)
 
     def waits(student: Student) -> bool:
-        return "waits-for-a-batch" in (unless_it_raises(list, when_it_learns(student, agent)) or [])
+        hints = chain(when_it_learns(student, agent), number_of_updates(student, agent))
+        try:
+            return not {"waits-for-a-batch", "replays-once-an-episode"}.isdisjoint(hints)
+        except Failure:
+            return False
 
     @wraps(shared)
     def probe(student: Student) -> Iterator[str]:
