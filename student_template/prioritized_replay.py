@@ -57,7 +57,10 @@ class PrioritizedBuffer:
         raise NotImplementedError("PrioritizedBuffer.__len__")
 
     def set_error(self, slot: int, error: float) -> None:
-        """Set this slot's priority to `abs(error) + floor`, whether that is higher or lower."""
+        """Set this slot's priority to `abs(error) + floor`, whether that is higher or lower.
+
+        The old priority leaves no trace in the probabilities, however large it was.
+        """
         raise NotImplementedError("PrioritizedBuffer.set_error")
 
     def probabilities(self) -> NDArray[np.float64]:

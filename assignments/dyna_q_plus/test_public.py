@@ -267,3 +267,11 @@ def test_remembers(student: Student) -> None:
 def test_learns(student: Student) -> None:
     """Dyna-Q+ carries a reward back to the steps that led to it."""
     agents.check_learns(student, NO_BONUS)
+
+
+@number(26)
+@weight(0)
+@tags("dyna_q_plus", "planning")
+def test_plans(student: Student) -> None:
+    """Planning reaches a step that is not taken again."""
+    agents.check_plans(student, NO_BONUS, planning_steps=60)

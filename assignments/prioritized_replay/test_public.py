@@ -323,3 +323,11 @@ def test_surprise_is_likeliest(student: Student) -> None:
 def test_learns(student: Student) -> None:
     """Prioritized replay carries a reward back to the steps that led to it."""
     agents.check_learns(student, PRIORITIZED, replay_steps=4)
+
+
+@number(26)
+@weight(0)
+@tags("prioritized_replay", "replay")
+def test_plans(student: Student) -> None:
+    """Prioritized replay reaches a step that is not taken again."""
+    agents.check_plans(student, PRIORITIZED, replay_steps=60, exponent=0.0)

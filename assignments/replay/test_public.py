@@ -191,3 +191,11 @@ def test_remembers(student: Student) -> None:
 def test_learns(student: Student) -> None:
     """Replay carries a reward back to the steps that led to it."""
     agents.check_learns(student, REPLAY, replay_steps=4)
+
+
+@number(22)
+@weight(0)
+@tags("experience_replay", "replay")
+def test_plans(student: Student) -> None:
+    """Replay reaches a step that is not taken again."""
+    agents.check_plans(student, REPLAY, replay_steps=60)
