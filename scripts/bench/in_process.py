@@ -16,8 +16,9 @@ from typing import Any
 
 import pytest
 
+from bellmark.kit.checking.hosting import Enough, Hosted
 from bellmark.kit.checking.properties import EXAMPLES, run_check
-from bellmark.kit.checking.student import Enough, Hosted, Student
+from bellmark.kit.checking.student import Student
 from bellmark.kit.checking.values import plain
 from bellmark.kit.judging.manifest import SHIPPED_SEED, Check, Manifest, read_json
 from bellmark.kit.worker.execute import Call, perform
