@@ -58,6 +58,10 @@ def entering(contest):
     return files
 
 
+def optional_rows(results):
+    return [row for row in results["tests"] if "Optional" in row["name"]]
+
+
 def test_the_entry_is_the_exact_value_in_a_world_that_does_not_ship(
     contest, bundle, shipped, entering, grade
 ):
@@ -67,7 +71,7 @@ def test_the_entry_is_the_exact_value_in_a_world_that_does_not_ship(
     hidden, practice = (round(expected_total(contest_mdp(n), np.full(20, 2)), 2) for n in (seed, 0))
     assert results["leaderboard"] == [{"name": "Policy value", "value": hidden}]
     assert hidden != practice
-    assert f"worth {practice:g}, for 2,000 of 2,000 steps" in results["tests"][-2]["output"]
+    assert f"worth {practice:g}, for 2,000 of 2,000 steps" in optional_rows(results)[0]["output"]
     assert results["score"] == 24
     assert not [name for name, content in shipped.items() if salt.encode() in content]
 
@@ -86,7 +90,7 @@ def test_a_failed_entry_costs_nothing_and_shows_nothing_of_the_world(
     bundle, entering, grade, last, steps, told
 ):
     results = grade(bundle, entering(last, steps))
-    practice, graded = results["tests"][-2:]
+    practice, graded = optional_rows(results)
     assert (results["score"], results.get("leaderboard")) == (24, None)
     assert told in practice["output"]
     assert "carries no points" in graded["output"]
@@ -102,7 +106,7 @@ def test_the_list_of_skipped_lines_cannot_carry_the_world_out(bundle, entering, 
 @pytest.mark.parametrize(
     ("last", "shown"),
     [
-        ("raise NotImplementedError('find_policy')", "optional    1.21"),
+        ("raise NotImplementedError('find_policy')", "1 optional"),
         ("return [2] * 20", "In contest_mdp(0) your policy is worth"),
     ],
 )

@@ -59,7 +59,8 @@ def test_the_readme_shows_a_real_result(grade, hw1_bundle, reference, edited, co
     ]:
         reference = edited(reference, "q_learning.py", old, new)
     results = grade(hw1_bundle, reference)
-    first, readme = lost(results)[0], course.text("README.md")
+    first = next(row for row in results["tests"] if row["status"] == "failed")
+    readme = course.text("README.md")
     assert results["output"].partition("\n\n")[0] in readme
     assert f"{first['name']}\n\n{first['output']}\n" in readme
 

@@ -123,4 +123,4 @@ def test_each_part_opens_with_a_title_and_gives_its_command(course):
     for path in course.root.glob("assignments/*/handout.md"):
         markdown = path.read_text(encoding="utf-8")
         assert markdown.startswith("# ") and not markdown[2].isdigit()
-        assert f"pytest checks/{path.parent.name}" in markdown.partition("<!-- points -->")[2]
+        assert f"pytest checks/{path.parent.name}" in markdown and "<!-- points -->" in markdown

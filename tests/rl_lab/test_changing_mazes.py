@@ -60,5 +60,5 @@ def test_an_agent_can_walk_off_a_wall_that_appears_under_it():
 
 
 def test_run_offers_the_changing_mazes():
-    assert arrives(discrete.make("BlockingMaze", 0, None, {}), BY_THE_RIGHT)
-    assert arrives(discrete.make("ShortcutMaze", 0, None, {}), BY_THE_LEFT)
+    assert arrives(discrete.make("BlockingMaze", None, {}), BY_THE_RIGHT)
+    assert arrives(discrete.make("ShortcutMaze", None, {}), BY_THE_LEFT)

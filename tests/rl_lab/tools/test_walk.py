@@ -25,13 +25,13 @@ def test_a_write_to_another_entry_is_shown(homework):
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ("x = 1\ndef td_update(:\n", "backups.py, line 2 Code def td_update(:"),
+        ("x = 1\ndef td_update(:\n", "backups.py:2: Code def td_update(:"),
         (
             "def td_update(*a, **k):\n    1 / 0\n",
-            "division by zero Where backups.py, line 2, in td_update Code 1 / 0",
+            "division by zero Where backups.py:2: in td_update Code 1 / 0",
         ),
-        ("import nothing_here\n", "'nothing_here' Where backups.py, line 1"),
-        ("import sys\nsys.exit(0)\n", "backups.py, line 2 Code sys.exit(0)"),
+        ("import nothing_here\n", "'nothing_here' Where backups.py:1:"),
+        ("import sys\nsys.exit(0)\n", "backups.py:2: Code sys.exit(0)"),
         ("x = 1\n", "backups.py has no td_update"),
     ],
 )

@@ -125,8 +125,9 @@ def _safe_to_show(with_sound: Verdict, own: Verdict, wrong: tuple[str, ...]) -> 
     note = f"This check fails with your own {listed(wrong)}, and also with a sound one."
     if own.failure and own.failure.kind == kind:
         place = own.failure.place
-        if place and place.function not in wrong and kind != "wrong":
-            return own  # it went wrong at a line outside the earlier functions
+        outside_them = place and place.function not in wrong and kind != "wrong"
+        if outside_them or kind == "not started":
+            return own
         if not place:
             return replace(own, note=f"{note} The run above used yours.")
     advice = f"To see more, get your own {listed(wrong)} working first."
