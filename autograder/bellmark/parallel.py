@@ -69,11 +69,7 @@ class _Pool(Executor):
 
 @contextmanager
 def grader_pool(
-    bundle: Path,
-    *,
-    jobs: int | None = None,
-    isolation: bool = True,
-    secrets: Sequence[Path] = (),
+    bundle: Path, jobs: int | None = None, isolation: bool = True, secrets: Sequence[Path] = ()
 ) -> Iterator[Executor]:
     """Yield a pool whose tasks may call `current_grader()`.
 

@@ -8,7 +8,7 @@ import msgspec
 import pytest
 import yaml
 
-from bellmark.classroom import gradebook, run
+from bellmark.classroom import batch, run
 from bellmark.policy import Policy
 from bellmark.settings import CheckLimits, Settings
 from tests.classroom.stand_in import MANIFEST, Grader
@@ -96,9 +96,9 @@ def desk(tmp_path, monkeypatch):
     """Its `grade` uses the stand-in Grader, in this process."""
     desk = Desk(tmp_path)
     monkeypatch.setattr(run, "grader_pool", lambda *_, **__: ThreadPoolExecutor(1))
-    monkeypatch.setattr(gradebook, "Grader", Grader)
-    monkeypatch.setattr(gradebook, "current_grader", lambda: Grader(desk.bundle))
-    monkeypatch.setattr(gradebook, "discard_grader", lambda: None)
+    monkeypatch.setattr(batch, "Grader", Grader)
+    monkeypatch.setattr(batch, "current_grader", lambda: Grader(desk.bundle))
+    monkeypatch.setattr(batch, "discard_grader", lambda: None)
     return desk
 
 

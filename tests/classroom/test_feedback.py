@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from bellmark.classroom.feedback import feedback_page
+from bellmark.classroom.pages import feedback_page
 from bellmark.classroom.records import Adjustment, Grade, Person, Submission
 from bellmark.kit.judging.manifest import Written
 from bellmark.policy import Late

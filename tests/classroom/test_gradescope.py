@@ -41,7 +41,9 @@ AWKWARD = st.lists(st.sampled_from([*"\n\r\x85\u2028 :'\"#-.é~", "submission_10
 
 
 def read(text):
-    return [(one.folder, one.students, one.score) for one in read_metadata(io.StringIO(text))]
+    return [
+        (one.source, one.students, one.export_score) for one in read_metadata(io.StringIO(text))
+    ]
 
 
 @pytest.mark.parametrize("between", ["", "...\n", "...\n---\n", "\n# a comment\n"])

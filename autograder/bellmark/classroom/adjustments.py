@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bellmark.classroom import headings
 from bellmark.classroom.headings import UNITS, WHAT, WHO
-from bellmark.classroom.records import Adjustment, points
+from bellmark.classroom.records import Adjustment, Grade, points
 from bellmark.classroom.roster import Nobody, Roster, squeezed
 from bellmark.classroom.sheets import Table, plain, read_tables
 from bellmark.errors import UserError
@@ -24,7 +24,7 @@ _POINTS = "pts?|points?"
 _MINUTES_IN = {"days": 24 * 60, "hours": 60, "minutes": 1}
 
 
-def read_adjustments(path: Path, manifest: Manifest, roster: Roster, grace: int) -> list[str]:
+def read_adjustments(path: Path, manifest: Manifest, grades: list[Grade], grace: int) -> list[str]:
     """Gives each grade its adjustment, or reports every bad row. Returns lines for the summary.
 
     `grace` is the late policy's, in minutes.
@@ -36,7 +36,8 @@ def read_adjustments(path: Path, manifest: Manifest, roster: Roster, grace: int)
         raise UserError(f"{path} has {error}") from None
     what = {key: found[0] for key, found in columns.items() if key not in WHO}
     unit = headings.lateness_unit(table.header[what["days late"]] if "days late" in what else "")
-    seen: dict[str, int] = {}
+    roster = Roster({grade: grade.ids for grade in grades})
+    seen: dict[Grade, int] = {}  # the row of each
     errors = []
     for number, raw in table.rows.items():
         row = list(map(plain, raw))
@@ -62,7 +63,7 @@ def read_adjustments(path: Path, manifest: Manifest, roster: Roster, grace: int)
             if adjustment == Adjustment():
                 continue
             grade = roster.find(name, ids)
-            if (first := seen.setdefault(grade.folder, number)) != number:
+            if (first := seen.setdefault(grade, number)) != number:
                 raise ValueError(f"is about {grade.student.name}, as row {first} is. Merge them.")
             grade.adjustment = adjustment
         except ValueError as error:

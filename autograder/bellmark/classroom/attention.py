@@ -1,11 +1,11 @@
 """Why staff should look at a student's grade: the notes under "To look at" in the report."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 from statistics import median
 
-from bellmark.classroom.records import Grade, points, some_of
+from bellmark.classroom.records import Grade, full_marks, points, some_of
 from bellmark.intake.names import key
 from bellmark.kit.judging.manifest import Manifest
 
@@ -14,27 +14,23 @@ LOWEST_NAMED = 3
 CRASHES = {"raised", "hung", "stopped"}  # kinds of failure
 
 
-def notes_for_staff(
-    grades: Sequence[Grade], manifest: Manifest, maximum: float, ids: Mapping[str, list[str]]
-) -> dict[str, list[str]]:
-    """The notes, by each student's folder. `ids` has each student's ids from the gradebook."""
-    large = LARGE_LOSS * maximum
-    notes = {grade.folder: list(_own_notes(grade, manifest, large)) for grade in grades}
+def add_notes(grades: Sequence[Grade], manifest: Manifest) -> None:
+    large = LARGE_LOSS * full_marks(manifest)
+    for grade in grades:
+        grade.notes += _own_notes(grade, manifest, large)
     for grade in _lowest(grades, large):
-        notes[grade.folder].append("One of the lowest scores.")
-    files = [f"{part.name}.py" for part in manifest.parts]
+        grade.notes.append("One of the lowest scores.")
 
     def work(grade: Grade) -> list[str]:
-        sources = [grade.submission.code.get(name) for name in files]
+        sources = [grade.submission.code.get(f"{part.name}.py") for part in manifest.parts]
         return [repr(sources)] if any(sources) else []
 
     for grade, _, others in _shared(grades, work):
-        notes[grade.folder].append(f"Identical to the submission of {others}.")
+        grade.notes.append(f"Identical to the submission of {others}.")
     for grade, typed, others in _shared(grades, _typed_ids):
-        notes[grade.folder].append(f'The id "{typed}" is also in the answers of {others}.')
-    for grade, typed in _foreign_ids(grades, ids):
-        notes[grade.folder].append(f'The answers are for the id "{typed}". Is it theirs?')
-    return notes
+        grade.notes.append(f'The id "{typed}" is also in the answers of {others}.')
+    for grade, typed in _foreign_ids(grades):
+        grade.notes.append(f'The answers are for the id "{typed}". Is it theirs?')
 
 
 def _own_notes(grade: Grade, manifest: Manifest, large: float) -> Iterator[str]:
@@ -101,17 +97,15 @@ def _shared(
                 yield grade, text, some_of(names)
 
 
-def _foreign_ids(
-    grades: Sequence[Grade], ids: Mapping[str, list[str]]
-) -> Iterator[tuple[Grade, str]]:
+def _foreign_ids(grades: Sequence[Grade]) -> Iterator[tuple[Grade, str]]:
     """Each id in a submission's answers that belongs to none of those who submitted it."""
     known: dict[int, set[str]] = defaultdict(set)
     for grade in grades:
-        own = [grade.student.id, grade.student.email, *ids.get(grade.folder, [])]
-        known[_origin(grade)] |= {text.casefold() for text in own if text}
+        known[_origin(grade)] |= {text.casefold() for text in grade.ids}
     typed = [(grade, text) for grade in grades for text in _typed_ids(grade)]
     # A download may hold only the LMS's own numbers, which no student knows.
-    ids_are_used = bool(ids) or set().union(*known.values()) & {text for _, text in typed}
+    ids_are_used = any(grade.gradebook_ids for grade in grades)
+    ids_are_used |= not set().union(*known.values()).isdisjoint(text for _, text in typed)
     for grade, text in typed:
         theirs = known[_origin(grade)]
         if theirs and text not in theirs and (ids_are_used or not grade.submission.uploads):
@@ -120,7 +114,7 @@ def _foreign_ids(
 
 def _origin(grade: Grade) -> int:
     """A key that a group's members share. Canvas may list one attachment under each of them."""
-    attachments = [upload.attachment for upload, _ in grade.submission.uploads]
+    attachments = [upload.attachment for upload in grade.submission.uploads]
     return max(attachments, default=0) or id(grade.submission)
 
 

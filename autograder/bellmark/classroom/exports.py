@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from bellmark.classroom import gradescope
+from bellmark.classroom.gradescope import FOLDER_NAME, METADATA_FILE, read_metadata
 from bellmark.classroom.layouts import CANVAS, Upload, read_download, why_not_canvas
 from bellmark.classroom.out_folder import PRIVATE
 from bellmark.classroom.records import Person, Submission, one_line
@@ -15,7 +15,7 @@ from bellmark.classroom.unpack import is_package
 from bellmark.errors import UserError
 from bellmark.intake.files import Unreadable, reading
 from bellmark.intake.names import is_zip, key, unmarked
-from bellmark.intake.tree import Node, children, is_folder, open_file, open_zip
+from bellmark.intake.tree import Node, as_file, children, is_folder, open_zip
 
 GRADESCOPE, FOLDERS = "Gradescope export", "Folder of submissions"
 ADVICE = (
@@ -75,7 +75,7 @@ def _recognise(
     """Go down through enclosing folders and zips, to the level that holds the class."""
     lone: list[dict[str, Node]] = []  # the levels passed, any of which may be a class of one
     for _ in range(_DEEPEST):
-        if gradescope.METADATA_FILE in level:
+        if METADATA_FILE in level:
             return _from_gradescope(level)
         if download := _from_download(level):
             return download
@@ -135,32 +135,24 @@ def _with_additions(kind: str, submissions: list[Submission], rest: dict[str, No
 
 
 def _from_gradescope(level: dict[str, Node]) -> Export:
-    listed = {}
-    metadata = level[gradescope.METADATA_FILE]
-    with suppress(Unreadable), reading(), open_file(metadata) as stream:
-        for one in gradescope.read_metadata(io.TextIOWrapper(stream, "utf-8-sig", "replace")):
-            listed[one.folder] = one
-    folders = {name for name in level if gradescope.FOLDER_NAME.fullmatch(name)}
-    submissions = []
-    for name in sorted(folders | listed.keys()):
-        submission = Submission(name, level.get(name), [])
+    listed = {name: Submission(name, None, []) for name in level if FOLDER_NAME.fullmatch(name)}
+    with suppress(Unreadable), reading(), as_file(level[METADATA_FILE]).open() as stream:
+        for one in read_metadata(io.TextIOWrapper(stream, "utf-8-sig", "replace")):
+            listed[one.source] = one
+    for name, submission in listed.items():
+        submission.content = level.get(name)
         if name not in level:
             submission.notes.append(f"The export lists {name} but does not hold it. Export again.")
-        if entry := listed.get(name):
-            submission.students = entry.students
-            submission.export_score, submission.export_note = entry.score, entry.score_note
-            submission.penalty, submission.lateness_unknown = entry.penalty, not entry.status
         if not submission.students:
             submission.students = [Person(name)]
             submission.notes.append(
-                f"Its entry in {gradescope.METADATA_FILE} is missing or damaged, so the student "
+                f"Its entry in {METADATA_FILE} is missing or damaged, so the student "
                 "is unknown. Look up the submission's number on Gradescope."
             )
         for student in submission.students:
             student.name = student.name or student.email or name
-        submissions.append(submission)
-    rest = {name: level[name] for name in level if name not in {*folders, gradescope.METADATA_FILE}}
-    return _with_additions(GRADESCOPE, submissions, rest)
+    rest = {name: level[name] for name in level if name not in listed and name != METADATA_FILE}
+    return _with_additions(GRADESCOPE, [listed[name] for name in sorted(listed)], rest)
 
 
 def _from_download(level: dict[str, Node]) -> Export | None:
@@ -211,5 +203,5 @@ def _latest_attempt(uploads: list[Upload], level: dict[str, Node]) -> Submission
         [((name,), node) for name, node in files.items()],
         [Person(uploads[-1].name, uploads[-1].user)],
         notes,
-        [(upload, level[upload.entry]) for upload in uploads],
+        uploads,
     )

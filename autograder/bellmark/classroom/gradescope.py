@@ -15,7 +15,7 @@ from typing import Any
 
 import yaml
 
-from bellmark.classroom.records import GRADER_FAULT, Person
+from bellmark.classroom.records import GRADER_FAULT, Person, Submission
 from bellmark.policy.metadata import finite_number
 
 METADATA_FILE = "submission_metadata.yml"
@@ -30,23 +30,8 @@ _STATUS_NOTES = {
 }
 
 
-@dataclass(frozen=True)
-class Listed:
-    """One entry: the active submission, never one from its history."""
-
-    folder: str
-    students: list[Person]  # empty if the entry is damaged
-    score: float | None
-    status: str  # of its results; empty if they are not Bellmark's, as after a time-out
-    penalty: dict[str, Any] | None  # for lateness
-
-    @property
-    def score_note(self) -> str:
-        """Why the score may differ from a regrade of the same code."""
-        return _STATUS_NOTES.get(self.status, "")
-
-
-def read_metadata(lines: Iterable[str]) -> Iterator[Listed]:
+def read_metadata(lines: Iterable[str]) -> Iterator[Submission]:
+    """The active submissions, without their files. A damaged entry has no students."""
     folder = ""
 
     def current_folder(line: str) -> str:
@@ -62,12 +47,15 @@ def read_metadata(lines: Iterable[str]) -> Iterator[Listed]:
             results = fields.get("results")
             extra = results.get("extra_data") if isinstance(results, dict) else None
             extra = extra if isinstance(extra, dict) else {}
-            yield Listed(
+            status = _text(extra.get("status"))  # none after a time-out, which replaces our results
+            yield Submission(
                 name,
+                None,
                 _students(fields.get("submitters")),
-                finite_number(fields.get("score")),
-                _text(extra.get("status")),
-                _penalty(extra.get("late_if_graded") or extra.get("late")),
+                export_score=finite_number(fields.get("score")),
+                export_note=_STATUS_NOTES.get(status, ""),
+                penalty=_penalty(extra.get("late_if_graded") or extra.get("late")),
+                lateness_unknown=not status,
             )
 
 

@@ -1,24 +1,42 @@
 """How each LMS names the files in a download, and the feedback that it takes back."""
 
-import io
 import math
 import re
-import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
-from itertools import takewhile
+from itertools import product, takewhile
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bellmark.errors import UserError
-from bellmark.intake.files import Unreadable, reading
 from bellmark.intake.names import is_notebook, is_zip, unmarked
-from bellmark.intake.tree import Node, is_folder, open_file
+from bellmark.intake.tree import Node, first_bytes, is_folder
+from bellmark.release.sources import zipped
 
 CANVAS, MOODLE = "Canvas download", "Moodle download"
 BLACKBOARD, BRIGHTSPACE = "Blackboard download", "Brightspace download"
+TAKE_FEEDBACK = (CANVAS, MOODLE, BRIGHTSPACE)
+
+# The name of a file or folder in each download. The groups are named like Upload's fields.
+_NAMES = {
+    MOODLE: r"(?P<name>.+?)_(?P<user>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)",
+    # Here `name` is still the assignment's title and the username.
+    BLACKBOARD: r"(?P<name>.+?_.+?)_attempt_(?P<attempt>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))",
+    BRIGHTSPACE: r"(?P<user>\d+)-\d+ - (?P<name>.+?) ?- (?P<attempt>[^-]*\d{4},?\s\d[^-]*?)"
+    r"(?: - (?P<file>.+))?",
+}
+# What follows the student's name. Typed text or a link has no attachment.
+_CANVAS_ENDING = (
+    r"(?:^|_)(?P<late>LATE_)?(?:(?P<user>\d+)|(?P<name>anon_[A-Za-z0-9]{5}))_"
+    r"(?:(?P<attachment>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)"
+)
+_BRIGHTSPACE_DATES = [
+    f"{day} %Y {hour}"
+    for day in ("%b %d", "%B %d", "%d %b", "%d %B")
+    for hour in ("%I:%M %p", "%H:%M")
+]
 
 
 class Upload(NamedTuple):
@@ -45,74 +63,36 @@ class Upload(NamedTuple):
         )
 
 
-_BRIGHTSPACE_DATES = [
-    f"{day} %Y {hour}"
-    for day in ("%b %d", "%B %d", "%d %b", "%d %B")
-    for hour in ("%I:%M %p", "%H:%M")
-]
-_GROUPS = ("name", "user", "file", "attempt")
 Uploads = dict[str, Upload]  # by entry
 
 
-def _reply_beside(upload: Upload, page: bytes) -> dict[str, bytes]:
-    start = upload.entry.removesuffix(upload.file) if upload.file else f"{upload.entry}/"
-    return {f"{start}feedback.html": page}
+def read_download(level: Mapping[str, Node]) -> tuple[str, Uploads]:
+    """The layout that most of these names have, and the uploads that have it."""
+    found: dict[str, Uploads] = {kind: {} for kind in _NAMES}
+    for kind, entry in product(_NAMES, level):
+        if match := re.fullmatch(_NAMES[kind], entry):
+            fields: dict[str, Any] = match.groupdict("")
+            found[kind][entry] = Upload(entry, **fields)
+    found[CANVAS] = read_canvas_names(level)  # last, since it fits some of the others' names too
+    kind = max(found, key=lambda kind: len(found[kind]))
+    return kind, _with_usernames(found[kind], level) if kind == BLACKBOARD else found[kind]
 
 
-def _reply_in_canvas(upload: Upload, page: bytes) -> dict[str, bytes]:
-    """Canvas gives the page the name of the student's upload, so it must be a zip or text."""
+def feedback_files(kind: str, upload: Upload, page: bytes) -> dict[str, bytes]:
+    """What goes into feedback.zip, so that the LMS attaches the page to this upload."""
+    if kind != CANVAS:
+        start = upload.entry.removesuffix(upload.file) if upload.file else f"{upload.entry}/"
+        return {f"{start}feedback.html": page}
     # Canvas reads the first two numbers between underscores as ids, and "anon" as anonymous.
     name = re.sub(r"[\W_]", "", upload.name)
     if name.isdecimal() or name in ("", "anon"):
         name = f"student{name}"
     start = f"{name}_{upload.user}" if upload.user else upload.name
+    # Canvas gives the page the name of the student's upload, so that must be a zip or text.
     if is_zip(upload.file):
         return {f"{start}_{upload.attachment}_feedback.zip": zipped({"feedback.html": page})}
     is_text = unmarked(upload.file).is_python or is_notebook(upload.file)
     return {f"{start}_{upload.attachment}_feedback.html": page} if is_text else {}
-
-
-class Layout(NamedTuple):
-    pattern: str  # of the name of a file or folder; its groups are named like Upload's fields
-    reply: Callable[[Upload, bytes], dict[str, bytes]] | None  # a page's files in feedback.zip
-
-
-# Canvas comes last, because its loose pattern fits some of the others' names too.
-LAYOUTS = {
-    MOODLE: Layout(
-        r"(?P<name>.+?)_(?P<user>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)", _reply_beside
-    ),
-    BLACKBOARD: Layout(  # here `name` is still the assignment's title and the username
-        r"(?P<name>.+?_.+?)_attempt_(?P<attempt>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", None
-    ),
-    BRIGHTSPACE: Layout(
-        r"(?P<user>\d+)-\d+ - (?P<name>.+?) ?- (?P<attempt>[^-]*\d{4},?\s\d[^-]*?)"
-        r"(?: - (?P<file>.+))?",
-        _reply_beside,
-    ),
-    CANVAS: Layout(  # from the end of the name on. Typed text or a link has no attachment.
-        r"(?:^|_)(?P<late>LATE_)?(?:(?P<user>\d+)|(?P<name>anon_[A-Za-z0-9]{5}))_"
-        r"(?:(?P<attachment>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)",
-        _reply_in_canvas,
-    ),
-}
-
-
-def read_download(level: Mapping[str, Node]) -> tuple[str, Uploads]:
-    """The layout that most of these names have, and the uploads that have it."""
-    found = {kind: _read_names(level, one.pattern) for kind, one in LAYOUTS.items()}
-    found[CANVAS] = read_canvas_names(level)
-    kind = max(found, key=lambda kind: len(found[kind]))
-    return kind, _with_usernames(found[kind], level) if kind == BLACKBOARD else found[kind]
-
-
-def _read_names(entries: Iterable[str], pattern: str) -> Uploads:
-    uploads = {}
-    for entry in entries:
-        if match := re.fullmatch(pattern, entry):
-            name, user, file, attempt = (match.groupdict("").get(key, "") for key in _GROUPS)
-            uploads[entry] = Upload(entry, name, user, file, attempt)
-    return uploads
 
 
 def _with_usernames(uploads: Uploads, level: Mapping[str, Node]) -> Uploads:
@@ -123,7 +103,7 @@ def _with_usernames(uploads: Uploads, level: Mapping[str, Node]) -> Uploads:
     names = {}
     for upload in uploads.values():
         if not upload.file:
-            first_line = (_bytes(level[upload.entry], 1000) + b"\n").splitlines()[0]
+            first_line = (first_bytes(level[upload.entry]) + b"\n").splitlines()[0]
             said = re.search(r": (.+) \((.+)\)\s*$", first_line.decode(errors="replace"))
             if said and upload.name.endswith(f"_{said[2]}"):
                 names[upload.name] = said[1], said[2]
@@ -158,7 +138,7 @@ def read_canvas_names(entries: Iterable[str]) -> Uploads:
 
 def _canvas_readings(entry: str) -> list[Upload]:
     readings = []
-    for match in re.finditer(f"(?={LAYOUTS[CANVAS].pattern})", entry):
+    for match in re.finditer(f"(?={_CANVAS_ENDING})", entry):
         name, late = match["name"] or entry[: match.start()], bool(match["late"])
         attachment = int(match["attachment"] or 0)
         upload = Upload(entry, name, match["user"] or "", match["file"], "", late, attachment)
@@ -183,22 +163,8 @@ def why_not_canvas(uploads: Uploads, level: Mapping[str, Node]) -> str:
             return f"{other} and {entry} would be two students with one Canvas id"
         other = first_of_attachment.setdefault(upload.attachment, entry)
         is_shared = upload.attachment and uploads[other].name != upload.name
-        if is_shared and (is_folder(level[entry]) or _bytes(level[entry]) != _bytes(level[other])):
+        if is_shared and (
+            is_folder(level[entry]) or first_bytes(level[entry]) != first_bytes(level[other])
+        ):
             return f"{other} and {entry} would be two files with one Canvas id"
     return ""
-
-
-def _bytes(node: Node, most: int = 1_000_000) -> bytes:
-    with suppress(Unreadable), reading(), open_file(node) as stream:
-        return stream.read(most)
-    return b""
-
-
-def zipped(files: Mapping[str, bytes]) -> bytes:
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in files.items():
-            undated = zipfile.ZipInfo(name.encode(errors="replace").decode())
-            undated.external_attr = 0o644 << 16
-            archive.writestr(undated, content, zipfile.ZIP_DEFLATED)
-    return data.getvalue()

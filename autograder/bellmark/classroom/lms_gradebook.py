@@ -11,9 +11,15 @@ from typing import NamedTuple
 
 from bellmark.classroom.exports import GRADESCOPE
 from bellmark.classroom.layouts import BLACKBOARD, CANVAS, MOODLE
-from bellmark.classroom.overview import full_marks
-from bellmark.classroom.paths import new_folder_name
-from bellmark.classroom.records import Grade, Person, Submission, points, some_of
+from bellmark.classroom.records import (
+    Grade,
+    Person,
+    Submission,
+    full_marks,
+    new_folder_name,
+    points,
+    some_of,
+)
 from bellmark.classroom.roster import Nobody, Roster, squeezed
 from bellmark.classroom.sheets import Table, plain, read_tables
 from bellmark.classroom.spreadsheets import as_text, finished_score
@@ -77,7 +83,6 @@ class LmsGradebook:
             raise _not_a_gradebook(path)
         self._column = self._find_column()
         self._grades: dict[int, Grade] = {}  # by row number
-        self.ids: dict[str, list[str]] = {}  # each student's ids and email, by their folder
 
     def _find_column(self) -> int:
         if self._form is _WORKSHEET:
@@ -119,9 +124,9 @@ class LmsGradebook:
         # may by chance be another student's in another.
         same_lms = kind == self._form.download
         use_ids = same_lms or kind in (GRADESCOPE, BLACKBOARD)
-        roster = Roster(grades, lambda one: [one.student.id * use_ids, one.student.email])
+        roster = Roster({one: [one.student.id * use_ids, one.student.email] for one in grades})
         taken = {grade.folder.casefold() for grade in grades}
-        claims: dict[str, list[tuple[int, list[str]]]] = defaultdict(list)
+        rows: dict[Grade, list[tuple[int, list[str]]]] = defaultdict(list)  # their numbers and ids
         absent = []
         for number, cells in self._students():
             name = " ".join(filter(None, map(cells.get, _NAMES)))
@@ -136,11 +141,8 @@ class LmsGradebook:
             try:
                 grade = roster.find(name, ids)
                 # Moodle numbers groups apart from students, so an id alone proves nothing.
-                if (
-                    kind == MOODLE
-                    and same_lms
-                    and squeezed(name) not in squeezed(grade.student.name)
-                ):
+                names_agree = squeezed(name) in squeezed(grade.student.name)
+                if kind == MOODLE and same_lms and not names_agree:
                     raise Nobody
             except Nobody:
                 student = Person(name or own_id, next(filter(None, [*ids, own_id]), ""), email)
@@ -149,10 +151,10 @@ class LmsGradebook:
                 absent.append(grade := Grade(student, nothing, new_folder_name(student, taken)))
             except ValueError:  # it could be either of two students
                 continue
-            claims[grade.folder].append((number, [*school_ids, email]))
-        for grade in [*grades, *absent]:
-            if len(claims[grade.folder]) == 1:
-                [(number, self.ids[grade.folder])] = claims[grade.folder]
+            rows[grade].append((number, [*school_ids, email]))
+        for grade, own in rows.items():
+            if len(own) == 1:
+                [(number, grade.gradebook_ids)] = own
                 self._grades[number] = grade
         for grade in self._without_row(grades):
             note = f"No one row of {self._path.name} is certainly {grade.student.name}'s."
@@ -160,8 +162,8 @@ class LmsGradebook:
         return absent
 
     def _without_row(self, grades: Sequence[Grade]) -> list[Grade]:
-        placed = {grade.folder for grade in self._grades.values()}
-        return [grade for grade in grades if grade.folder not in placed]
+        placed = set(self._grades.values())
+        return [grade for grade in grades if grade not in placed]
 
     def filled(self, grades: Sequence[Grade]) -> tuple[bytes, list[str]]:
         """The file, with every other cell as it was, and lines for the summary."""

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from bellmark.classroom.records import some_of
 from bellmark.errors import UserError
 
 PRIVATE = ".bellmark"
@@ -51,9 +52,8 @@ class OutFolder:
 
     def require_replaceable(self, paths: Iterable[str]) -> None:
         if foreign := [path for path in paths if not self._is_replaceable(self.read(path))]:
-            more = f" and {len(foreign) - 5} more" if len(foreign) > 5 else ""
             raise UserError(
-                f"This would replace {', '.join(foreign[:5])}{more} in {self.root}, which Bellmark "
+                f"This would replace {some_of(foreign)} in {self.root}, which Bellmark "
                 "did not write or someone has edited since. Rename or move what you want to keep, "
                 "or give --out another folder."
             )

@@ -2,65 +2,42 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 
-from bellmark.classroom.attention import notes_for_staff
-from bellmark.classroom.records import Grade
+from bellmark.classroom.records import MOST_NAMED, Grade, full_marks, points, some_of
 from bellmark.kit.judging.manifest import Check, Manifest
 
 BANDS = 10
 
 
-@dataclass
-class CheckCount:
-    check: Check
-    failed: list[Grade] = field(default_factory=list)
-
-
-@dataclass
-class MistakeCount:
-    id: str
-    says: str
-    made: list[Grade]
-
-
 class Overview:
-    def __init__(
-        self, grades: Sequence[Grade], manifest: Manifest, ids: Mapping[str, list[str]]
-    ) -> None:
-        self.maximum = full_marks(manifest)
+    def __init__(self, grades: Sequence[Grade], manifest: Manifest) -> None:
+        self.grades, self.maximum = grades, full_marks(manifest)
         self.scores = [grade.score for grade in grades if grade.score is not None]
+        self.mean = round(statistics.fmean(self.scores or [0]), 1)
+        self.median = round(statistics.median(self.scores or [0]), 1)
         self.checked = [grade for grade in grades if grade.status == "graded"]
         self.checks = _worst_checks(self.checked, manifest.checks)
         self.mistakes = _commonest_mistakes(self.checked)
         puzzling = [g for g in self.checked if any(not one.id for one in g.deductions)]
         self.partly_explained = [g for g in puzzling if any(one.id for one in g.deductions)]
         self.unexplained = [g for g in puzzling if not any(one.id for one in g.deductions)]
+        self.is_regrade = any(grade.previous is not None for grade in grades)
         self.changed = sorted((g for g in grades if g.change), key=lambda g: -abs(g.change))
         self.unlike_export = sorted(
             (grade for grade in grades if grade.change_from_export),
             key=lambda grade: -abs(grade.change_from_export),
         )
         self.unmarked = [g for g in grades if g.score is not None and g.unmarked(manifest)]
-        self.notes = notes_for_staff(grades, manifest, self.maximum, ids)
         # Those with no score come first, and last those who may only be waiting for a mark.
         self.noted = sorted(
-            (grade for grade in grades if self.notes[grade.folder]),
+            (grade for grade in grades if grade.notes),
             key=lambda grade: (
                 grade.score is not None,
-                bool(grade.unmarked(manifest)) and len(self.notes[grade.folder]) == 1,
+                bool(grade.unmarked(manifest)) and len(grade.notes) == 1,
                 grade.score or 0,
             ),
         )
-
-    @property
-    def mean(self) -> float:
-        return statistics.fmean(self.scores)
-
-    @property
-    def median(self) -> float:
-        return statistics.median(self.scores)
 
     @property
     def distribution(self) -> list[int]:
@@ -71,27 +48,53 @@ class Overview:
             counts[min(max(band, 0), BANDS)] += 1
         return counts
 
+    def summary(self) -> Iterator[str]:
+        """What `grade-class` prints of it."""
+        if self.scores:
+            averages = f"Mean {points(self.mean)}, median {points(self.median)}"
+            yield f"{averages}{' so far' * bool(self.unmarked)}, out of {points(self.maximum)}."
+        if waived := [check.number for check, _ in self.checks if check.waived]:
+            yield f"Waived, so everyone has the points: {', '.join(waived)}."
+        if self.is_regrade:
+            yield f"Scores changed since the last run: {len(self.changed)}."
+        for one in self.changed[:MOST_NAMED]:
+            yield f"  {one.student.name}: {points(one.previous or 0)} to {points(one.score or 0)}"
+        if len(self.changed) > MOST_NAMED:
+            yield "  The rest are in changes.csv."
+        if any(grade.submission.export_score is not None for grade in self.grades):
+            yield f"Scores that differ from the export's: {len(self.unlike_export)}."
+        if unscored := [f"{g.student.name} ({g.status})" for g in self.grades if g.score is None]:
+            yield f"No score for {some_of(unscored)}."
+        if names := some_of(grade.student.name for grade in self.grades if grade.score == 0):
+            yield f"Scored 0: {names}."
+        if names := some_of(grade.student.name for grade in self.unmarked):
+            yield (
+                f"Written questions are not all marked for {names}. No file for an LMS has their "
+                "scores until you add the marks with --adjust."
+            )
+        if self.noted:
+            yield f'Students under "To look at" in the report: {len(self.noted)}.'
+        if any(grade.student.id.startswith("0") for grade in self.grades):
+            yield "In Excel, open grades.xlsx: from a CSV it drops the leading zeros of ids."
 
-def full_marks(manifest: Manifest) -> float:
-    checks = sum(check.points for check in manifest.checks)
-    return checks + sum(question.points for question in manifest.written)
 
-
-def _worst_checks(grades: Sequence[Grade], checks: Sequence[Check]) -> list[CheckCount]:
-    counts = {check.id: CheckCount(check) for check in checks}
+def _worst_checks(grades: list[Grade], checks: list[Check]) -> list[tuple[Check, list[Grade]]]:
+    """Each check with those who failed it. Waived checks come first."""
+    failed = defaultdict(list)
     for grade in grades:
         for row in grade.failures:
-            counts[row.check.id].failed.append(grade)
-    return sorted(counts.values(), key=lambda count: (not count.check.waived, -len(count.failed)))
+            failed[row.check.id].append(grade)
+    worst = sorted(checks, key=lambda check: (not check.waived, -len(failed[check.id])))
+    return [(check, failed[check.id]) for check in worst]
 
 
-def _commonest_mistakes(grades: Sequence[Grade]) -> list[MistakeCount]:
-    """A mistake's wording can vary by part. The commonest is given, without its function."""
+def _commonest_mistakes(grades: list[Grade]) -> list[tuple[str, str, list[Grade]]]:
+    """Each id, its commonest wording without the function's name, and those who made it."""
     made: dict[str, list[Grade]] = defaultdict(list)
     wordings: dict[str, Counter[str]] = defaultdict(Counter)
     for grade in grades:
         for name, says in {one.id: one.says for one in grade.deductions if one.id}.items():
             made[name].append(grade)
             wordings[name][says.split(": ", 1)[-1]] += 1
-    counts = [MistakeCount(name, wordings[name].most_common(1)[0][0], made[name]) for name in made]
-    return sorted(counts, key=lambda count: (-len(count.made), count.id))
+    commonest = sorted(made, key=lambda name: (-len(made[name]), name))
+    return [(name, wordings[name].most_common(1)[0][0], made[name]) for name in commonest]

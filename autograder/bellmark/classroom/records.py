@@ -2,13 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from bellmark.classroom.layouts import Upload
-from bellmark.intake.listing import list_contents
 from bellmark.intake.tree import Node
 from bellmark.kit.judging.manifest import Check, Manifest
 
@@ -18,6 +16,7 @@ MISSING = "missing"  # the export or the gradebook lists the student, with no su
 UNREADABLE = "unreadable"  # the export's copy of it is damaged
 
 MOST_NAMED = 10
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
 @dataclass
@@ -37,7 +36,7 @@ class Submission:
     students: list[Person]
     notes: list[str] = field(default_factory=list)  # for staff
     # From an LMS: the files of the latest attempt. Feedback is attached to the last.
-    uploads: list[tuple[Upload, Node]] = field(default_factory=list)
+    uploads: list[Upload] = field(default_factory=list)
     # From Gradescope: its score, why a regrade may differ, and the late penalty that it recorded.
     export_score: float | None = None
     export_note: str = ""
@@ -47,18 +46,9 @@ class Submission:
     code: dict[str, str] = field(default_factory=dict)
     file_names: set[str] = field(default_factory=set)
 
-    def take_files(self, unpacked: Path, files: Mapping[str, bytes]) -> None:
-        self.code = {
-            name: data.decode(errors="replace")
-            for name, data in files.items()
-            if name.endswith(".py")
-        }
-        with list_contents(unpacked) as listing:
-            self.file_names = {file.name for file in listing.files}
-
     @property
     def late_in_canvas(self) -> bool:
-        return bool(self.uploads) and self.uploads[-1][0].late
+        return bool(self.uploads) and self.uploads[-1].late
 
 
 @dataclass(frozen=True)
@@ -112,7 +102,7 @@ class Deduction:
     evidence: list[Row]
 
 
-@dataclass
+@dataclass(eq=False)
 class Grade:
     """One row of grades.csv."""
 
@@ -121,6 +111,7 @@ class Grade:
     folder: str  # the student's name in results/, feedback/ and sources/
     adjustment: Adjustment = field(default_factory=Adjustment)
     lateness: Lateness = Lateness()
+    gradebook_ids: list[str] = field(default_factory=list)  # and email, from the --gradebook file
     previous: float | None = None  # the score that the last run into this folder gave
     status: str = ""
     parts: dict[str, float] | None = None  # None if there is no score
@@ -131,6 +122,7 @@ class Grade:
     deductions: list[Deduction] = field(default_factory=list)
     visible_deductions: list[Deduction] = field(default_factory=list)
     problems: dict[str, str] = field(default_factory=dict)  # why a file could not be used
+    notes: list[str] = field(default_factory=list)  # why staff should look at it
 
     def take_results(self, results: dict[str, Any], manifest: Manifest) -> None:
         extra = results["extra_data"]
@@ -151,6 +143,20 @@ class Grade:
 
     def unmarked(self, manifest: Manifest) -> list[str]:
         return [one.name for one in manifest.written if one.name not in self.adjustment.written]
+
+    @property
+    def ids(self) -> list[str]:
+        """Every id, username and email that the student is known by."""
+        return list(filter(None, [self.student.id, self.student.email, *self.gradebook_ids]))
+
+    def results_path(self, file: str = "results.json") -> str:
+        return f"results/{self.folder}/{file}"
+
+    def feedback_path(self) -> str:
+        return f"feedback/{self.folder}.html"
+
+    def sources_path(self, file: str = "") -> str:
+        return f"sources/{self.folder}/{file}"
 
     @property
     def failures(self) -> list[Row]:
@@ -210,6 +216,23 @@ def _deductions(results: dict[str, Any], name: str, rows: list[Row]) -> list[Ded
         for index, one in enumerate(results["extra_data"].get(name, []))
         if one["id"] != "late"
     ]
+
+
+def new_folder_name(student: Person, taken: set[str]) -> str:
+    """A name that is safe, and unlike those `taken`, on every file system."""
+    words = [student.name[:40], (student.id or student.email)[:20]]
+    base = re.sub(r"\W+", "_", " ".join(words)).strip("_") or "student"
+    name, copy = base, 1
+    while name.casefold() in taken or _WINDOWS_DEVICE.fullmatch(name):
+        copy += 1
+        name = f"{base}-{copy}"
+    taken.add(name.casefold())
+    return name
+
+
+def full_marks(manifest: Manifest) -> float:
+    checks = sum(check.points for check in manifest.checks)
+    return checks + sum(question.points for question in manifest.written)
 
 
 def one_line(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 
 from bellmark.classroom.records import Grade
 
@@ -13,14 +13,13 @@ class Nobody(ValueError):
 
 
 class Roster:
-    def __init__(self, grades: Iterable[Grade], ids: Callable[[Grade], Iterable[str]]) -> None:
-        """`ids` gives a student's ids, usernames and emails."""
-        self._grades = {grade.folder: grade for grade in grades}
-        self._ids = {one.folder: list(filter(None, ids(one))) for one in self._grades.values()}
-        self._folders: dict[str, set[str]] = defaultdict(set)
-        for folder, grade in self._grades.items():
-            for text in {*map(_exact, self._ids[folder]), *_spellings(grade.student.name)}:
-                self._folders[text].add(folder)
+    def __init__(self, ids: Mapping[Grade, list[str]]) -> None:
+        """`ids` has each student's ids, usernames and emails."""
+        self._ids = {grade: list(filter(None, own)) for grade, own in ids.items()}
+        self._grades: dict[str, set[Grade]] = defaultdict(set)
+        for grade, own in self._ids.items():
+            for text in {*map(_exact, own), *_spellings(grade.student.name)}:
+                self._grades[text].add(grade)
 
     def find(self, name: str, ids: Iterable[str]) -> Grade:
         """Raises ValueError, whose text follows "Row 3" in a sentence."""
@@ -31,22 +30,23 @@ class Roster:
         matches = [found for text in texts if (found := self._matches(text))]
         if not matches:
             raise Nobody(f"({shown}) matches nobody in the export.")
-        agreed = set.intersection(*matches)
+        agreed = sorted(set.intersection(*matches), key=lambda grade: grade.folder)
         if not agreed:
             raise ValueError(f"({shown}) names one student in one cell and another in the next.")
         # A namesake who submitted nothing must not change a student's grade.
-        possible = [folder for folder in sorted(agreed) if not _differ(ids, self._ids[folder])]
+        possible = [grade for grade in agreed if not _differ(ids, self._ids[grade])]
         if not possible:
-            known = self._ids[min(agreed)][0]
+            known = self._ids[agreed[0]][0]
             raise Nobody(f"({shown}) matches nobody: the export has {known} for that name.")
         if len(possible) > 1:
-            raise ValueError(f"({shown}) matches {', '.join(possible)}. Give the id or the email.")
-        return self._grades[possible[0]]
+            folders = ", ".join(grade.folder for grade in possible)
+            raise ValueError(f"({shown}) matches {folders}. Give the id or the email.")
+        return possible[0]
 
-    def _matches(self, text: str) -> set[str]:
-        if exact := self._folders.get(_exact(text)):
+    def _matches(self, text: str) -> set[Grade]:
+        if exact := self._grades.get(_exact(text)):
             return exact
-        return set().union(*(self._folders.get(one, ()) for one in _spellings(text)))
+        return set().union(*(self._grades.get(one, ()) for one in _spellings(text)))
 
 
 def squeezed(text: str) -> str:

@@ -7,28 +7,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn
 
 import filelock
 from tqdm import tqdm
 
 from bellmark.classroom import spreadsheets, upgrade
 from bellmark.classroom.adjustments import read_adjustments
+from bellmark.classroom.attention import add_notes
+from bellmark.classroom.batch import ClassGrader
 from bellmark.classroom.exports import Export, open_export
-from bellmark.classroom.gradebook import Gradebook
 from bellmark.classroom.lateness import set_lateness
-from bellmark.classroom.layouts import CANVAS, LAYOUTS, zipped
+from bellmark.classroom.layouts import CANVAS, TAKE_FEEDBACK, feedback_files
 from bellmark.classroom.lms_gradebook import LmsGradebook
 from bellmark.classroom.out_folder import OutFolder
 from bellmark.classroom.overview import Overview
-from bellmark.classroom.pages import render
-from bellmark.classroom.paths import feedback_path, new_folder_name, results_path, sources_path
-from bellmark.classroom.records import Grade, some_of
-from bellmark.classroom.roster import Roster
-from bellmark.classroom.summary import summary
+from bellmark.classroom.pages import SHOWN_ONCE_PUBLISHED, render
+from bellmark.classroom.records import Grade, new_folder_name, some_of
 from bellmark.errors import UserError
 from bellmark.kit.judging.manifest import Manifest
 from bellmark.parallel import grader_pool
+from bellmark.release.sources import zipped
 from bellmark.settings import read_settings
 from bellmark.startup import usable_cores
 
@@ -67,14 +65,10 @@ def grade_class(
         absent = lms.match(found.kind, grades) if lms else []
         groups += [[grade] for grade in absent]
         grades = sorted(grades + absent, key=lambda one: (one.student.name.casefold(), one.folder))
-        ids = lms.ids if lms else {}
-        remarks = []
+        remarks = [f"Part of no submission: {some_of(found.ignored)}."] * bool(found.ignored)
         if options.adjust:
-            roster = Roster(
-                grades, lambda g: [g.student.id, g.student.email, *ids.get(g.folder, [])]
-            )
             grace = late.grace_minutes if late else 0
-            remarks += read_adjustments(options.adjust, manifest, roster, grace)
+            remarks += read_adjustments(options.adjust, manifest, grades, grace)
         remarks += set_lateness(grades, late, options.canvas_deducts)
         with _only_user(OutFolder(target, manifest.assignment)) as out:
             previous = _previous_scores(out, manifest, found)
@@ -82,19 +76,21 @@ def grade_class(
                 CHANGES_FILE: previous,
                 CANVAS_FILE: found.kind == CANVAS,
                 GRADEBOOK_FILE: lms,
-                FEEDBACK_FILE: found.kind in LAYOUTS and LAYOUTS[found.kind].reply,
+                FEEDBACK_FILE: found.kind in TAKE_FEEDBACK,
             }
             out.require_replaceable(_planned_files(out, grades, filter(optional.get, optional)))
-            book = Gradebook(bundle, out, isolation=options.isolation, published=options.published)
+            batch = ClassGrader(
+                bundle, out, isolation=options.isolation, published=options.published
+            )
             jobs = min(options.jobs or usable_cores(), len(groups))
-            with (
-                grader_pool(bundle, jobs=jobs, isolation=options.isolation, secrets=hidden) as pool,
-                _progress_bar(len(groups)) as bar,
-            ):
-                book.grade(groups, pool, 2 * jobs, bar.update)
+            with grader_pool(bundle, jobs, options.isolation, secrets=hidden) as pool:
+                finished = batch.grade(groups, pool, 2 * jobs)
+                seconds = 0.1 if sys.stderr.isatty() else 10  # a log needs few updates
+                list(tqdm(finished, "Grading", len(groups), mininterval=seconds, miniters=1))
             for grade in grades:
                 grade.previous = previous.get(grade.folder)
-            overview = Overview(grades, manifest, ids)
+            add_notes(grades, manifest)
+            overview = Overview(grades, manifest)
             files = _class_files(manifest, found, grades, overview)
             if lms:
                 files[GRADEBOOK_FILE], said = lms.filled(grades)
@@ -109,8 +105,17 @@ def grade_class(
             out.finish(out.earlier(*STUDENT_FOLDERS, *optional))
     if gone := sorted(previous.keys() - {grade.folder for grade in grades}):
         remarks.append(f"No longer in the export, so their files are removed: {some_of(gone)}.")
-    lines = [*summary(found, book, grades, overview, manifest, options.published), *remarks]
-    lines.append(f"Wrote {', '.join([*files, *STUDENT_FOLDERS])} in {root}.")
+    if not options.published and any(c.visibility in SHOWN_ONCE_PUBLISHED for c in manifest.checks):
+        remarks.append(
+            "The feedback pages leave out hidden checks and totals until you add --published."
+        )
+    lines = [
+        f"{found.kind}: {len(found.submissions)} submissions, {len(grades)} students. "
+        f"Graded {batch.graded}; {batch.unchanged} unchanged since the last run.",
+        *overview.summary(),
+        *remarks,
+        f"Wrote {', '.join([*files, *STUDENT_FOLDERS])} in {root}.",
+    ]
     encoding = sys.stdout.encoding or "utf-8"
     print("\n".join(lines).encode(encoding, "replace").decode(encoding))
 
@@ -169,14 +174,9 @@ def _note_adjust_file(out: OutFolder, adjust: Path | None) -> list[str]:
 
 def _planned_files(out: OutFolder, grades: Sequence[Grade], more: Iterable[str]) -> Iterator[str]:
     yield from [*CLASS_FILES, *more]
-    yield from map(results_path, grades)
-    yield from map(feedback_path, grades)
-    yield from out.earlier(*map(sources_path, grades))
-
-
-def _progress_bar(total: int) -> "tqdm[NoReturn]":
-    seconds = 0.1 if sys.stderr.isatty() else 10  # a log needs few updates
-    return tqdm(total=total, desc="Grading", unit=" submissions", miniters=1, mininterval=seconds)
+    yield from map(Grade.results_path, grades)
+    yield from map(Grade.feedback_path, grades)
+    yield from out.earlier(*map(Grade.sources_path, grades))
 
 
 def _class_files(
@@ -195,7 +195,7 @@ def _class_files(
         "grades.xlsx": spreadsheets.as_workbook(table),
         "report.html": report,
     }
-    if any(grade.previous is not None for grade in grades):
+    if overview.is_regrade:
         files[CHANGES_FILE] = spreadsheets.as_csv(spreadsheets.change_rows(overview.changed))
     if export.kind == CANVAS and any(grade.student.id for grade in grades):
         rows = spreadsheets.canvas_rows(grades, manifest, overview.maximum)
@@ -208,9 +208,9 @@ def _feedback_zip(kind: str, grades: Sequence[Grade], out: OutFolder) -> tuple[b
     files: dict[str, bytes] = {}
     left_out = []
     for grade in (one for one in grades if one.score is not None):
-        reply, uploads = LAYOUTS[kind].reply, grade.submission.uploads
-        page = (out.root / feedback_path(grade)).read_bytes()
-        if reply and uploads and (own := reply(uploads[-1][0], page)):
+        uploads = grade.submission.uploads
+        page = (out.root / grade.feedback_path()).read_bytes()
+        if uploads and (own := feedback_files(kind, uploads[-1], page)):
             files |= own
         else:
             left_out.append(grade.student.name)

@@ -6,7 +6,7 @@ from pathlib import Path
 from bellmark.intake.files import LINK, OUTSIDE, File, Unreadable, reading
 from bellmark.intake.names import is_notebook, is_zip
 from bellmark.intake.notebooks import holds_a_notebook
-from bellmark.intake.tree import Node, as_file, is_folder, open_file
+from bellmark.intake.tree import Node, as_file, is_folder
 from bellmark.kit.worker.uploads import MB
 from bellmark.sandbox.folders import BAD_NAME
 
@@ -22,22 +22,16 @@ def is_package(name: str, node: Node) -> bool:
     """Whether this could be a whole submission."""
     is_link = isinstance(node, Path) and node.is_symlink()
     is_archive = is_zip(name) or name.lower().endswith(_OTHER_ARCHIVES)
-    if is_folder(node) or is_archive or is_notebook(name) or is_link:
-        return True
-    return holds_a_notebook(as_file(node))
+    return is_folder(node) or is_archive or is_link or is_notebook(name) or holds_a_notebook(node)
 
 
-def unpack(name: str, content: Node, place: Path) -> Path:
-    """Raises Unreadable if the export's copy is at fault."""
-    if is_folder(content):
-        return _on_disk(content, place / "submission")
-    if name.lower().endswith(_OTHER_ARCHIVES):
+def unpack(name: str, node: Node, scratch: Path) -> Path:
+    """Where the node can be graded: where it lies, or else in `scratch`.
+
+    Raises Unreadable if the export's copy is at fault.
+    """
+    if not is_folder(node) and name.lower().endswith(_OTHER_ARCHIVES):
         raise Unreadable("is an archive other than a zip")
-    return _on_disk(content, place / name)  # a zip's name shows in messages
-
-
-def _on_disk(node: Node, place: Path) -> Path:
-    """Where the node can be graded: where it lies, or else unpacked at `place`."""
     if isinstance(node, Path):
         if node.is_symlink():
             raise Unreadable(LINK)
@@ -50,6 +44,7 @@ def _on_disk(node: Node, place: Path) -> Path:
         )
     if any(len(path) > MOST_UNPACKED_DEPTH for path, _ in members):
         raise Unreadable(f"has over {MOST_UNPACKED_DEPTH} folders inside one another")
+    place = scratch / ("submission" if is_folder(node) else name)  # a zip's name shows in messages
     try:
         with reading():
             _copy(node, place)
@@ -69,5 +64,5 @@ def _copy(member: Node, target: Path) -> None:
     elif isinstance(member, Path) and is_folder(member):
         shutil.copytree(member, target, symlinks=True)
     elif not (isinstance(member, File) and member.fault in (LINK, OUTSIDE)):
-        with open_file(member) as source, target.open("wb") as copy:
+        with as_file(member).open() as source, target.open("wb") as copy:
             shutil.copyfileobj(source, copy)

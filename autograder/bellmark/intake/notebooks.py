@@ -6,15 +6,14 @@ import json
 import re
 import shlex
 import textwrap
-from contextlib import suppress
 from functools import partial
 from pathlib import PureWindowsPath
 
 import msgspec
 
 from bellmark.intake import limits
-from bellmark.intake.files import DAMAGED, File, Parts, Unreadable, reading
-from bellmark.intake.tree import Node
+from bellmark.intake.files import DAMAGED, File, Parts, Unreadable
+from bellmark.intake.tree import Node, first_bytes
 from bellmark.kit.worker.uploads import MB
 
 MOST_MB = 100
@@ -38,12 +37,10 @@ class _Notebook(msgspec.Struct):
     worksheets: list["_Notebook"] = []  # where format 3 keeps its cells
 
 
-def holds_a_notebook(file: File) -> bool:
+def holds_a_notebook(file: Node) -> bool:
     """By its content, since a browser may save it as "Copy of hw4" or "hw4.ipynb (1).txt"."""
-    with suppress(Unreadable), reading(), file.open() as stream:
-        start = stream.read(16_000).removeprefix(codecs.BOM_UTF8).lstrip()
-        return start.startswith(b"{") and bool(_SIGN.search(start))
-    return False
+    start = first_bytes(file, 16_000).removeprefix(codecs.BOM_UTF8).lstrip()
+    return start.startswith(b"{") and bool(_SIGN.search(start))
 
 
 def written_files(notebook: File, tally: limits.Tally) -> Node:

@@ -11,7 +11,7 @@ import stat
 import tempfile
 import zipfile
 from collections import defaultdict
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -65,14 +65,17 @@ def as_file(node: Node) -> File:
     return File((node.name,), status.st_size, lambda: node.open("rb"))
 
 
-def open_file(node: Node) -> IO[bytes]:
-    return as_file(node).open()
+def first_bytes(node: Node, most: int = 1_000_000) -> bytes:
+    """Empty if the file cannot be read."""
+    with suppress(Unreadable), reading(), as_file(node).open() as stream:
+        return stream.read(most)
+    return b""
 
 
 def open_zip(archive: Node, stack: ExitStack, tally: limits.Tally | None = None) -> Node:
     """The zip as a folder, readable until `stack` closes. A `tally` holds it to the limits."""
     with reading():
-        stream = stack.enter_context(open_file(archive))
+        stream = stack.enter_context(as_file(archive).open())
         if isinstance(stream, zipfile.ZipExtFile):
             if tally:
                 tally.add(limits.TOTAL_BYTES, as_file(archive).size)

@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import zipfile
 from pathlib import Path
 
 from bellmark.course import Course
@@ -10,11 +9,11 @@ from bellmark.installed import Files
 from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.problems import Problems
 from bellmark.release.solutions import solution_files
+from bellmark.release.sources import zipped
 from bellmark.release.stage import staged_bundle
 from bellmark.release.student import code_files, student_files
 from bellmark.release.verify import probe_problems, verify
 
-EXECUTABLE = {"setup.sh", "run_autograder"}
 PURPOSES = {
     "student": "hand this out",
     "autograder": "PRIVATE: upload it to Gradescope",
@@ -32,7 +31,7 @@ def release(course: Course, names: list[str], out: Path) -> None:
     with tempfile.TemporaryDirectory(dir=out, prefix=".building-") as drafts:
         zips = {(name, kind): f"{name}-{kind}.zip" for name in names for kind in PURPOSES}
         for (name, kind), file in zips.items():
-            write_zip(built[name][kind], Path(drafts, file))
+            Path(drafts, file).write_bytes(zipped(dict(sorted(built[name][kind].items()))))
         for (name, kind), file in zips.items():
             (out / name).mkdir(exist_ok=True)
             os.replace(Path(drafts, file), out / name / file)
@@ -60,13 +59,3 @@ def _build(course: Course, name: str) -> dict[str, Files]:
         print(f"{name}: written questions add {written:g} points, which people mark.")
     solutions = solution_files(course, assignment)
     return {"student": student, "autograder": grader, "solutions": solutions}
-
-
-def write_zip(files: Files, path: Path) -> None:
-    """A fixed order, date and mode make the same files give the same bytes."""
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(name, date_time=(1980, 1, 1, 0, 0, 0))
-            entry.create_system = 3
-            entry.external_attr = (0o100755 if name in EXECUTABLE else 0o100644) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)

@@ -1,9 +1,11 @@
 """Which of the course's files go where. Only what is named here ships."""
 
 import hashlib
+import io
 import os
 import re
 import sys
+import zipfile
 from collections.abc import Mapping
 from glob import glob
 from pathlib import Path
@@ -13,6 +15,7 @@ from bellmark.installed import ENGINE, Files
 from bellmark.release.imports import imported_files, module_name
 
 TEMPLATES = Path(__file__).parent / "files"
+SCRIPTS = ("setup.sh", "run_autograder")  # what Gradescope runs
 GRADING_ENGINE = [
     "checks.py",
     "errors.py",
@@ -74,7 +77,7 @@ def grader_files(course: Course, assignment: Assignment) -> Files:
     files |= _reference_for_checks(course, assignment, files)
     files |= {f"support/{name}": content for name, content in support_files(course).items()}
     files["requirements.txt"] = course.read("assignments/grader-requirements.txt")
-    return files | {name: template(name).encode() for name in ("setup.sh", "run_autograder")}
+    return files | {name: template(name).encode() for name in SCRIPTS}
 
 
 def _reference_for_checks(course: Course, assignment: Assignment, files: Files) -> Files:
@@ -106,3 +109,15 @@ def write_files(files: Mapping[str, bytes], folder: Path) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """With no dates and fixed modes, so that the same files give the same bytes."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name.encode(errors="replace").decode())
+            entry.create_system = 3  # Unix
+            entry.external_attr = (0o100755 if name in SCRIPTS else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return data.getvalue()
