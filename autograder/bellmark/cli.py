@@ -6,11 +6,37 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from bellmark import commands
 from bellmark.errors import UserError
 from bellmark.installed import version
 from bellmark.startup import tune
+
+if TYPE_CHECKING:
+    from bellmark.course import Course
+
+Option = tuple[str, dict[str, Any]]  # what `add_argument` is given
+Verb = Callable[..., int | None]  # it may return an exit code
+VERBS: dict[Verb, tuple[str, Sequence[Option]]] = {}  # each with its example and options
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    tune()
+    options = vars(parser().parse_args(arguments))
+    try:
+        return options.pop("run")(**options) or 0
+    except UserError as error:
+        print(f"bellmark: {error}", file=sys.stderr)
+    except BrokenPipeError:  # as in `bellmark audit | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        advice = "Free some space and run it again" if is_full else "Check the path and permissions"
+        print(f"bellmark: {error}. {advice}.", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("bellmark: interrupted. Run the same command to go on.", file=sys.stderr)
+        return 130
+    return 1
 
 
 def parser() -> argparse.ArgumentParser:
@@ -22,109 +48,23 @@ def parser() -> argparse.ArgumentParser:
     )
     top.add_argument("--version", action="version", version=f"bellmark {version()}")
     verbs = top.add_subparsers(required=True, metavar="COMMAND")
-
-    def verb(run: Callable[..., int], summary: str, example: str) -> argparse.ArgumentParser:
+    for run, (example, options) in VERBS.items():
         name = run.__name__.replace("_", "-")
         epilog = f"example: bellmark {name} {example}".strip()
-        sub = verbs.add_parser(name, help=summary, description=summary, epilog=epilog)
+        sub = verbs.add_parser(name, help=run.__doc__, description=run.__doc__, epilog=epilog)
         sub.set_defaults(run=run)
-        return sub
-
-    def grading_options(sub: argparse.ArgumentParser, what: str, help_text: str) -> None:
-        sub.add_argument("assignment", help="such as hw1")
-        sub.add_argument(what, type=Path, help=help_text)
-        sub.add_argument("--out", type=folder, required=True, metavar="DIR", help="where to write")
-        sub.add_argument(
-            "--no-isolation",
-            dest="isolation",
-            action="store_false",
-            help="run the code with your own rights: only for code that you trust",
-        )
-
-    sub = verb(commands.release, "Build the student zip and the Gradescope zip.", "hw1 --out dist")
-    sub.add_argument("assignments", nargs="*", help="default: all of them")
-    sub.add_argument("--out", type=folder, default="dist", metavar="DIR", help="default: dist")
-
-    sub = verb(commands.grade, "Grade one submission.", "hw1 submission.zip --out graded")
-    grading_options(sub, "submission", "a folder, a zip or a file")
-    sub.add_argument("--metadata", type=Path, metavar="FILE", help="Gradescope's, for the policy")
-
-    sub = verb(commands.grade_class, "Grade a whole class.", "hw1 export.zip --out graded")
-    grading_options(sub, "export", "a download from Gradescope or an LMS, or a folder of folders")
-    sub.add_argument(
-        "--adjust",
-        type=Path,
-        metavar="FILE",
-        help="a spreadsheet of marks for written questions, corrections and days late",
-    )
-    sub.add_argument(
-        "--gradebook",
-        type=Path,
-        metavar="FILE",
-        help="the gradebook that your LMS exports, to be filled in and written as gradebook.csv",
-    )
-    sub.add_argument(
-        "--published",
-        action="store_true",
-        help="grades are out, so the feedback pages show hidden checks and the total",
-    )
-    sub.add_argument(
-        "--canvas-late-policy",
-        choices=["on", "off"],
-        help="whether Canvas deducts for lateness itself; if it does, Bellmark does not",
-    )
-    sub.add_argument("--jobs", type=positive, metavar="N", help="default: one for each core")
-
-    sub = verb(
-        commands.reproduce,
-        "Write a folder in which pytest runs every check on one submission.",
-        "hw1 submission.zip --out regrade",
-    )
-    sub.add_argument("assignment", help="such as hw1")
-    sub.add_argument("submission", type=Path, help="a folder, a zip or a file")
-    sub.add_argument("--out", type=folder, required=True, metavar="DIR", help="where to write")
-
-    sub = verb(commands.audit, "Measure how accurate the checks are.", "hw1 --part rtdp --seeds 20")
-    sub.add_argument("assignments", nargs="*", help="default: all of them")
-    sub.add_argument("--part", action="append", dest="parts", help="only this part (repeatable)")
-    sub.add_argument(
-        "--seeds",
-        type=positive,
-        default=3,
-        metavar="N",
-        help="grading seeds for each correct solution (default: 3)",
-    )
-    sub.add_argument(
-        "--only",
-        action="append",
-        choices=["mistakes", "mixes", "mutants", "correct", "cheats", "hints"],
-        help="only this kind of trial (repeatable)",
-    )
-    sub.add_argument(
-        "--match", metavar="TEXT", help="only mistakes whose part/id matches this pattern"
-    )
-    sub.add_argument("--verbose", action="store_true", help="a line for each mistake")
-    sub.add_argument("--jobs", type=positive, metavar="N", help="default: one for each core")
-
-    sub = verb(commands.rubric, "List every mistake with its price.", "hw1")
-    sub.add_argument("assignment", help="such as hw1")
-    sub.add_argument("--part", action="append", dest="parts", help="only this part (repeatable)")
-    sub.add_argument(
-        "--record", action="store_true", help="find out again which checks each mistake fails"
-    )
-    sub.add_argument("--jobs", type=positive, metavar="N", help="default: one for each core")
-
-    sub = verb(commands.init, "Start a course of your own.", "my-course")
-    sub.add_argument("folder", type=folder, metavar="DIR", help="a new or empty folder")
-
-    sub = verb(commands.edit, "Copy bundled files into this course, to change them.", "q_learning")
-    sub.add_argument("paths", nargs="+", metavar="PATH", help="a file, a folder or a part's name")
-
-    verb(commands.upgrade, "Move this course to the installed Bellmark, keeping your edits.", "")
-
-    sub = verb(commands.new_part, "Start a small working part in this course.", "sarsa")
-    sub.add_argument("name", help="the student's file, without .py")
+        for flag, settings in options:
+            sub.add_argument(flag, **settings)
     return top
+
+
+def verb(example: str, *options: Option) -> Callable[[Verb], None]:
+    """Makes the function a command, with its docstring as the help."""
+    return lambda run: VERBS.update({run: (example, options)})
+
+
+def option(flag: str, help: str, **settings: Any) -> Option:
+    return flag, settings | {"help": help}
 
 
 def positive(text: str) -> int:
@@ -140,20 +80,213 @@ def folder(text: str) -> Path:
     return Path(text)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    tune()
-    options = vars(parser().parse_args(arguments))
-    try:
-        return int(options.pop("run")(**options))
-    except UserError as error:
-        print(f"bellmark: {error}", file=sys.stderr)
-    except BrokenPipeError:  # as in `bellmark audit | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as error:
-        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        advice = "Free some space and run it again" if is_full else "Check the path and permissions"
-        print(f"bellmark: {error}. {advice}.", file=sys.stderr)
-    except KeyboardInterrupt:
-        print("bellmark: interrupted. Run the same command to go on.", file=sys.stderr)
-        return 130
-    return 1
+ASSIGNMENT = option("assignment", "such as hw1")
+ASSIGNMENTS = option("assignments", "default: all of them", nargs="*")
+SUBMISSION = option("submission", "a folder, a zip or a file", type=Path)
+OUT = option("--out", "where to write", type=folder, required=True, metavar="DIR")
+JOBS = option("--jobs", "default: one for each core", type=positive, metavar="N")
+PARTS = option("--part", "only this part (repeatable)", action="append", dest="parts")
+NO_ISOLATION = option(
+    "--no-isolation",
+    "run the code with your own rights: only for code that you trust",
+    dest="isolation",
+    action="store_false",
+)
+
+
+@verb(
+    "hw1 --out dist",
+    ASSIGNMENTS,
+    option("--out", "default: dist", type=folder, default="dist", metavar="DIR"),
+)
+def release(assignments: list[str], out: Path) -> None:
+    """Build the student zip and the Gradescope zip."""
+    from bellmark.release import run
+
+    run.release(*_course_and(assignments), out)
+
+
+@verb(
+    "hw1 submission.zip --out graded",
+    ASSIGNMENT,
+    SUBMISSION,
+    OUT,
+    NO_ISOLATION,
+    option("--metadata", "Gradescope's, for the policy", type=Path, metavar="FILE"),
+)
+def grade(
+    assignment: str, submission: Path, out: Path, isolation: bool, metadata: Path | None
+) -> None:
+    """Grade one submission."""
+    from bellmark.classroom.single import grade_one
+
+    bundle, secrets = _prepare(assignment, submission, metadata)
+    results = grade_one(bundle, submission, out, metadata, isolation=isolation, secrets=secrets)
+    if results["extra_data"]["status"] == "grader_fault":
+        raise UserError(f"The grader failed, so {out / 'results.json'} holds no grade. See above.")
+    most = sum(row["max_score"] for row in results["tests"])
+    print(results["output"].encode("ascii", "backslashreplace").decode())
+    print(f"Score: {results['score']:g} / {most:g}. Feedback: {out / 'results.json'}")
+
+
+@verb(
+    "hw1 export.zip --out graded",
+    ASSIGNMENT,
+    option("export", "a download from Gradescope or an LMS, or a folder of folders", type=Path),
+    OUT,
+    NO_ISOLATION,
+    option(
+        "--adjust",
+        "a spreadsheet of marks for written questions, corrections and days late",
+        type=Path,
+        metavar="FILE",
+    ),
+    option(
+        "--gradebook",
+        "the gradebook that your LMS exports, to be filled in and written as gradebook.csv",
+        type=Path,
+        metavar="FILE",
+    ),
+    option(
+        "--published",
+        "grades are out, so the feedback pages show hidden checks and the total",
+        action="store_true",
+    ),
+    option(
+        "--canvas-late-policy",
+        "whether Canvas deducts for lateness itself; if it does, Bellmark does not",
+        choices=["on", "off"],
+    ),
+    JOBS,
+)
+def grade_class(assignment: str, export: Path, out: Path, **options: Any) -> None:
+    """Grade a whole class."""
+    from bellmark.classroom import run
+
+    bundle, secrets = _prepare(assignment, export, options["adjust"], options["gradebook"])
+    options["canvas_deducts"] = {"on": True, "off": False}.get(options.pop("canvas_late_policy"))
+    run.grade_class(bundle, export, out, run.ClassOptions(**options), secrets)
+
+
+@verb("hw1 submission.zip --out regrade", ASSIGNMENT, SUBMISSION, OUT)
+def reproduce(assignment: str, submission: Path, out: Path) -> None:
+    """Write a folder in which pytest runs every check on one submission."""
+    from bellmark.course import find_course
+    from bellmark.reproduce import reproduce
+
+    _require(submission)
+    print(*reproduce(find_course(), assignment, submission, out), sep="\n")
+
+
+@verb(
+    "hw1 --part rtdp --seeds 20",
+    ASSIGNMENTS,
+    PARTS,
+    option(
+        "--seeds",
+        "grading seeds for each correct solution (default: 3)",
+        type=positive,
+        default=3,
+        metavar="N",
+    ),
+    option(
+        "--only",
+        "only this kind of trial (repeatable)",
+        action="append",
+        choices=["mistakes", "mixes", "mutants", "correct", "cheats", "hints"],
+    ),
+    option("--match", "only mistakes whose part/id matches this pattern", metavar="TEXT"),
+    option("--verbose", "a line for each mistake", action="store_true"),
+    JOBS,
+)
+def audit(assignments: list[str], **options: Any) -> int:
+    """Measure how accurate the checks are."""
+    from bellmark.audit import run
+
+    return 0 if run.audit(*_course_and(assignments), run.AuditOptions(**options)) else 1
+
+
+@verb(
+    "hw1",
+    ASSIGNMENT,
+    PARTS,
+    option("--record", "find out again which checks each mistake fails", action="store_true"),
+    JOBS,
+)
+def rubric(assignment: str, parts: list[str] | None, record: bool, jobs: int | None) -> None:
+    """List every mistake with its price."""
+    from bellmark import rubric
+    from bellmark.course import find_course
+
+    course = find_course()
+    graded = course.assignment(assignment).file.parts
+    if unknown := [part for part in parts or [] if part not in graded]:
+        raise UserError(f"No part is named {unknown[0]!r} here. Try: {', '.join(graded)}.")
+    chosen = course, assignment, parts or graded
+    for line in rubric.record(*chosen, jobs) if record else rubric.listing(*chosen):
+        print(line, flush=True)
+
+
+@verb("my-course", option("folder", "a new or empty folder", type=folder, metavar="DIR"))
+def init(folder: Path) -> None:
+    """Start a course of your own."""
+    from bellmark.authoring.copying import start_course
+
+    start_course(folder)
+    print(f"The course is in {folder}. Keep it private: its seeds and zips are for staff only.")
+    print("Run `bellmark release` there to build its zips.")
+
+
+@verb("q_learning", option("paths", "a file, a folder or a part's name", nargs="+", metavar="PATH"))
+def edit(paths: list[str]) -> None:
+    """Copy bundled files into this course, to change them."""
+    from bellmark.authoring import copying
+
+    print(*copying.edit(paths), sep="\n")
+    print("These are yours to change, and `bellmark upgrade` will merge later changes into them.")
+    print("If you delete one, the course goes without it. This command brings it back.")
+
+
+@verb("")
+def upgrade() -> None:
+    """Move this course to the installed Bellmark, keeping your edits."""
+    from bellmark.authoring.upgrade import upgrade
+
+    print(*upgrade(), sep="\n")
+
+
+@verb("sarsa", option("name", "the student's file, without .py"))
+def new_part(name: str) -> None:
+    """Start a small working part in this course."""
+    from bellmark.authoring.scaffold import start_part
+
+    print(*start_part(name), sep="\n")
+    print(f"The part works as it stands: try `bellmark audit {name}` or `bellmark release {name}`.")
+    print("docs/authoring.md shows how to make it your own.")
+
+
+def _course_and(assignments: list[str]) -> tuple["Course", list[str]]:
+    """The course, and those assignments or else all that it has."""
+    from bellmark.course import find_course
+
+    course = find_course()
+    if not (every := course.assignment_names()):
+        raise UserError("The course has no assignment. Start one with `bellmark new-part NAME`.")
+    return course, list(dict.fromkeys(assignments or every))
+
+
+def _require(*paths: Path | None) -> None:
+    for path in paths:
+        if path and not path.exists():
+            raise UserError(f"{path} does not exist. Check the path.")
+
+
+def _prepare(assignment: str, *inputs: Path | None) -> tuple[Path, list[Path]]:
+    """The bundle to grade with, and the folders that student code must not see."""
+    from bellmark.course import bundled_course, find_course
+    from bellmark.release.cache import cache_root
+    from bellmark.release.stage import staged_bundle
+
+    _require(*inputs)
+    course = find_course()
+    return staged_bundle(course, assignment), [course.folder, bundled_course().root, cache_root()]
