@@ -1,8 +1,7 @@
 """Course rules that change a grade: lateness and a daily limit. All are off by default."""
 
-from bellmark.policy.apply import apply_policy
+from bellmark.policy.apply import apply_policy, over_limit
 from bellmark.policy.late import with_penalty
-from bellmark.policy.limit import over_limit
 from bellmark.policy.metadata import Metadata, MetadataError, read_metadata
 from bellmark.policy.settings import Late, Policy, Visibility
 

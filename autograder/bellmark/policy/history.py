@@ -58,10 +58,6 @@ class History:
     def is_full(self, moment: datetime, per_day: int) -> bool:
         return len(self.counted) >= per_day and moment - self.counted[-per_day] < DAY
 
-    def notes(self) -> dict[str, Any]:
-        """For this result's extra_data, where the next submission will find it."""
-        return {"not_counted": [moment.isoformat() for moment in self.not_counted]}
-
 
 def read_history(metadata: Metadata, per_day: int) -> History:
     submissions = metadata.decode(_Submissions)

@@ -1,12 +1,11 @@
 """The late penalty."""
 
-from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
 from msgspec import Struct
 
-from bellmark.policy.metadata import Metadata, MetadataError, Moment, show_moment
+from bellmark.policy.metadata import Metadata, Moment, show_moment
 from bellmark.policy.settings import Late
 
 
@@ -59,22 +58,14 @@ def with_penalty(results: dict[str, Any], facts: dict[str, Any]) -> dict[str, An
     late = facts | {"score_before": results["score"]}
     score = round(results["score"] * (100 - percent) / 100, 6)
     extra: dict[str, Any] = {"late": late}
-    if (deductions := results.get("extra_data", {}).get("deductions")) is not None:
+    if (deductions := results["extra_data"].get("deductions")) is not None:
         penalty = {"id": "late", "says": line, "points": round(results["score"] - score, 6)}
         extra["deductions"] = [*deductions, penalty | {"file": None, "line": None}]
     return results | {
         "score": score,
-        "output": f"{results.get('output', '')}\n{line}".lstrip("\n"),
-        "extra_data": results.get("extra_data", {}) | extra,
+        "output": f"{results['output']}\n{line}".lstrip("\n"),
+        "extra_data": results["extra_data"] | extra,
     }
-
-
-def late_if_graded(late: Late | None, metadata: Metadata) -> dict[str, Any]:
-    """For the extra_data of a submission that was not run, in case staff grade it later."""
-    with suppress(MetadataError):  # this may be the very fault that is being reported
-        if late and (facts := lateness(late, metadata)):
-            return {"late_if_graded": facts}
-    return {}
 
 
 def _due_date(dates: _Dates) -> Moment | None:
