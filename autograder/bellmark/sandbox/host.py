@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
@@ -23,6 +24,7 @@ UIDS = range(60578, 61184)  # a range that neither distributions nor systemd giv
 GRADERS_PER_CORE = 16
 
 
+@dataclass(kw_only=True)
 class Sandbox:
     """Entering starts the zygote and does not wait for it.
 
@@ -35,48 +37,40 @@ class Sandbox:
     and `Worker.run` may raise MachineTrouble.
     """
 
-    def __init__(
-        self,
-        *,
-        path: Sequence[Path],
-        preload: Sequence[str],
-        handler: str,
-        secrets: Sequence[Path],
-        limits: Limits,
-        isolation: bool,
-    ) -> None:
-        self._path = tuple(os.path.realpath(folder) for folder in path)
-        for secret in map(os.path.realpath, secrets):
+    path: Sequence[Path]
+    preload: Sequence[str]
+    handler: str
+    secrets: Sequence[Path]
+    limits: Limits
+    isolation: bool
+
+    def __post_init__(self) -> None:
+        self._path = tuple(os.path.realpath(folder) for folder in self.path)
+        for secret in map(os.path.realpath, self.secrets):
             if any(Path(folder) in Path(secret).parents for folder in self._path):
                 raise ValueError(f"{secret} cannot be kept secret inside the support code")
-        self._preload = tuple(preload)
-        self._handler = handler
-        self._secrets = [*secrets, *_installed_courses()]
-        self._limits = limits
-        self._isolation = isolation
+        self._secrets = [*self.secrets, *_installed_courses()]
 
     def __enter__(self) -> "Sandbox":
         with ExitStack() as stack, _blaming_the_machine("The sandbox could not start"):
             uid, landlock = None, 0
-            if self._isolation:
+            if self.isolation:
                 landlock = guards.check_machine()
                 uid = stack.enter_context(_unused_uid()) if os.geteuid() == 0 else None
             temp_folder = stack.enter_context(_temp_folder(uid))
             config = SandboxConfig(
                 temp_folder,
                 self._path,
-                self._preload,
-                self._handler,
-                self._limits,
-                self._isolation,
+                tuple(self.preload),
+                self.handler,
+                self.limits,
+                self.isolation,
                 uid,
                 landlock,
             )
             Path(temp_folder, CONFIG_FILE).write_bytes(pickle.dumps(config))
             folders.remove(*folders.written_elsewhere(config))  # by the last holder of this uid
-            launcher: Launcher = (
-                Zygote(temp_folder) if hasattr(os, "fork") else Spawner(temp_folder)
-            )
+            launcher = Zygote(temp_folder) if hasattr(os, "fork") else Spawner(temp_folder)
             stack.callback(launcher.close)
             self._config, self._launcher, self._stack = config, launcher, stack.pop_all()
         return self

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from io import BufferedReader
 from pathlib import Path
-from typing import IO, Protocol, cast
+from typing import IO, cast
 
 from bellmark.sandbox.limits import MachineTrouble
 
@@ -31,18 +31,6 @@ ENVIRONMENT = {
 }
 INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT")  # an interpreter may not start without them
 PATIENCE_SECONDS = 60  # how long to wait for a process that runs no student code
-
-
-class Launcher(Protocol):
-    busy: bool  # a worker has been started and not ended
-
-    def start(self, streams: Sequence[socket.socket]) -> None:
-        """Starts a worker on `streams`, which are no longer the caller's."""
-
-    def end(self) -> int | None:
-        """Kills the worker. If it had already ended, returns its exit status."""
-
-    def close(self) -> None: ...
 
 
 def await_data(stream: socket.socket) -> None:
@@ -75,12 +63,13 @@ class Zygote:
     """The grader sends it one byte to start a worker, with the streams, and one to end it."""
 
     def __init__(self, temp_folder: str) -> None:
-        self.busy = False
+        self.busy = False  # a worker has been started and not ended
         self._control, theirs = socket.socketpair()
         with theirs:
             self._process = _python(temp_folder, "serve", theirs.fileno(), subprocess.DEVNULL)
 
     def start(self, streams: Sequence[socket.socket]) -> None:
+        """Starts a worker on `streams`, which are no longer the caller's."""
         try:
             socket.send_fds(self._control, [b"s"], [stream.fileno() for stream in streams])
         except ConnectionError:
@@ -91,6 +80,7 @@ class Zygote:
         self.busy = True
 
     def end(self) -> int | None:
+        """Kills the worker. If it had already ended, returns its exit status."""
         self.busy = False
         with suppress(ConnectionError):
             self._control.sendall(b"e")
@@ -141,6 +131,9 @@ class Spawner:
 
     def close(self) -> None:
         """No process outlasts its worker."""
+
+
+Launcher = Zygote | Spawner
 
 
 def _relay(stream: socket.socket, pipe: IO[bytes], inward: bool) -> None:

@@ -1,5 +1,7 @@
 """What a worker may use, and what is said when a run cannot go on."""
 
+from dataclasses import dataclass
+
 from msgspec import Struct
 
 from bellmark.errors import UserError
@@ -16,21 +18,14 @@ class Limits(Struct, frozen=True):
     threads: int = 32
 
 
+@dataclass(eq=False)
 class Stopped(Exception):
-    """The worker is gone, through the student's doing.
+    """The worker is gone, through the student's doing."""
 
-    `hung` says that it ran out of time. `where` reads like "rtdp.py, line 14, in value_iteration".
-    `importing` names the file whose top-level code was running, if any.
-    """
-
-    def __init__(
-        self, message: str, hung: bool, where: str | None = None, importing: str | None = None
-    ) -> None:
-        super().__init__(message, hung, where, importing)
-        self.message = message
-        self.hung = hung
-        self.where = where
-        self.importing = importing
+    message: str
+    hung: bool  # it ran out of time
+    where: str | None  # such as "rtdp.py, line 14, in value_iteration"
+    importing: str | None  # the file whose top-level code was running, if any
 
     def __str__(self) -> str:
         return f"{self.message} ({self.where})" if self.where else self.message
