@@ -35,9 +35,7 @@ def read_folders(root: Path, *folders: str) -> Files:
     for folder in folders:
         for place, below, names in os.walk(root / folder, followlinks=True):
             below[:] = [name for name in below if name[0] != "." and name != "__pycache__"]
-            here = Path(place)
-            start = here.relative_to(root).as_posix()
-            for name in names:
-                if name[0] != "." and not name.endswith(COMPILED):
-                    files[f"{start}/{name}"] = (here / name).read_bytes()
+            for path in (Path(place, name) for name in names if name[0] != "."):
+                if path.suffix not in COMPILED:
+                    files[path.relative_to(root).as_posix()] = path.read_bytes()
     return dict(sorted(files.items()))

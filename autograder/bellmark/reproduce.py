@@ -5,7 +5,7 @@ from pathlib import Path
 from bellmark.course import Course
 from bellmark.errors import UserError
 from bellmark.grading.grader import Grader
-from bellmark.installed import Files
+from bellmark.installed import Files, read_folders
 from bellmark.intake import Refused
 from bellmark.kit.judging.manifest import json_bytes
 from bellmark.release.sources import support_files, write_files
@@ -29,10 +29,8 @@ def reproduce(course: Course, name: str, submission: Path, out: Path) -> list[st
     except Refused as reason:
         raise UserError(f"The grader refuses this submission, so it scores 0. {reason}") from None
     ours = code_files(course, course.assignment(name), bundle) | support_files(course)
-    ours = {path: content for path, content in ours.items() if not _is_stub(path, grader)}
-    for path in (bundle / "checks").rglob("*"):
-        if path.is_file() and path.parent.name != "__pycache__":
-            ours[path.relative_to(bundle).as_posix()] = path.read_bytes()
+    ours = {path: ours[path] for path in ours if path.removeprefix("earlier/") not in grader.stubs}
+    ours |= read_folders(bundle, "checks")
     ours["checks/grading.json"] = json_bytes({"seed": grader.settings.seed, "sound": grader.sound})
     ours["README.md"] = (
         f"Run `pytest` here, with `-k 2.4`, `-s` or `--pdb`.\n\n{WARNING}\n".encode()
@@ -40,10 +38,6 @@ def reproduce(course: Course, name: str, submission: Path, out: Path) -> list[st
     _write_submission({path: submitted[path] for path in submitted.keys() - ours.keys()}, out)
     write_files(ours, out)
     return [*problems.values(), f"Run `pytest` in {out} to see every check.", WARNING]
-
-
-def _is_stub(path: str, grader: Grader) -> bool:
-    return path.removeprefix("earlier/") in grader.stubs
 
 
 def _write_submission(files: Files, out: Path) -> None:

@@ -14,7 +14,7 @@ from bellmark.release.handout import read_handout
 from bellmark.release.imports import imported_files
 from bellmark.release.leaks import leaks
 from bellmark.release.markdown import commands, figure_names
-from bellmark.release.solutions import solution_files
+from bellmark.release.run import solution_files
 from bellmark.release.sources import write_files
 from bellmark.release.stage import staged_bundle
 from bellmark.release.student import code_files

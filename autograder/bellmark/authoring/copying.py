@@ -2,12 +2,13 @@
 
 import os
 import re
+from contextlib import ExitStack
 from difflib import get_close_matches
 from pathlib import Path
 
-from bellmark.authoring.writing import own_course, write_new
+from bellmark.course import enclosing_folder, open_course
 from bellmark.errors import UserError
-from bellmark.installed import AT_THE_TOP, FOLDERS, package_files, read_folders
+from bellmark.installed import AT_THE_TOP, ENGINE, FOLDERS, Files, package_files, read_folders
 from bellmark.overlay import LOCK, new_lock, offered, part_of, read_lock, take_over
 
 # What `git init` or a file browser leaves in a folder that its owner would call empty.
@@ -30,7 +31,7 @@ def start_course(folder: Path) -> None:
 
 def edit(names: list[str]) -> list[str]:
     """Copies each file, folder or part into the course. Returns a line to print for each file."""
-    folder = own_course().folder
+    folder = open_course(own_folder()).folder
     if not (folder / LOCK).is_file():
         raise UserError(f"Every file of this course is in {folder} already. Edit it there.")
     own = read_folders(folder, *FOLDERS)
@@ -58,3 +59,37 @@ def _named(name: str, folder: Path, paths: list[str]) -> list[str]:
     alike = [path for path in paths if path.endswith(f"/{name}")]
     alike = list(dict.fromkeys(alike or get_close_matches(name, [*paths, *parts]) or parts))
     raise UserError(f"The course has no file, folder or part {name!r}. Try: {', '.join(alike)}.")
+
+
+def own_folder() -> Path:
+    if folder := enclosing_folder():
+        _refuse_the_package(folder)
+        return folder
+    raise UserError(
+        "This folder is not inside a course. Go to yours, or make one with "
+        "`bellmark init my-course` and go there."
+    )
+
+
+def write_new(files: Files, root: Path) -> None:
+    """Writes all of them or none, and never over another file."""
+    _refuse_the_package(root)
+    with ExitStack() as undo:
+        for name, content in files.items():
+            path = root / name
+            for folder in reversed(path.parents):
+                if not folder.is_dir():
+                    folder.mkdir()
+                    undo.callback(folder.rmdir)
+            with path.open("xb") as file:
+                undo.callback(path.unlink)
+                file.write(content)
+        undo.pop_all()
+
+
+def _refuse_the_package(folder: Path) -> None:
+    if folder.resolve().is_relative_to(ENGINE):
+        raise UserError(
+            f"{folder} is inside the installed package, which an upgrade replaces. "
+            "Go to a folder of your own, and run `bellmark init my-course` there."
+        )

@@ -5,6 +5,7 @@ import re
 import tomli
 
 from bellmark.installed import Files
+from bellmark.kit.worker.imports import reached
 from bellmark.overlay import part_of
 from bellmark.release.imports import imported_files, module_name
 
@@ -22,12 +23,9 @@ def listed(toml: bytes, key: str) -> list[str]:
 
 def with_earlier(parts: list[str], files: Files) -> set[str]:
     """The parts, and all that they build on."""
-    found, waiting = set(), list(parts)
-    while waiting:
-        if (part := waiting.pop()) not in found:
-            found.add(part)
-            waiting += listed(files.get(f"assignments/{part}/part.toml", b""), "builds_on")
-    return found
+    return reached(
+        parts, lambda part: listed(files.get(f"assignments/{part}/part.toml", b""), "builds_on")
+    )
 
 
 def is_graded_with(path: str, part: str) -> bool:

@@ -12,11 +12,10 @@ from pathlib import Path
 
 import msgspec
 
-from bellmark.authoring.copying import is_starting_file
+from bellmark.authoring.copying import is_starting_file, own_folder
 from bellmark.authoring.dependencies import code_of, is_graded_with, listed, parts_in
 from bellmark.authoring.merging import merge
 from bellmark.authoring.migration import Start, is_old, migrated
-from bellmark.authoring.writing import own_folder
 from bellmark.errors import UserError
 from bellmark.installed import AT_THE_TOP, BUNDLED, FOLDERS, Files, package_files, read_folders
 from bellmark.overlay import (

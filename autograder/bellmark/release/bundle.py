@@ -1,10 +1,9 @@
 """Building a bundle: the course's files, and all that the grader works out from them."""
 
 import ast
+import compileall
 import json
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -34,43 +33,33 @@ def build_bundle(course: Course, assignment: Assignment, files: Files, folder: P
         with problems.noting():
             mistakes(course, part)
     write_files(files, folder)
-    with _writing_bytecode():
-        with CheckImports([folder, folder / "support"], course.file.support):
-            manifest = collect(course, assignment, problems)
-        file, others = assignment.file, course.files_elsewhere(assignment)
-        seed = f"seed {file.seed}"
-        settings = Settings(seed, course.file.preload, file.limits, file.policy, others)
-        derived = {
-            "checks/manifest.json": manifest.to_bytes(),
-            "checks/expected.json": b"{}",
-            "settings.json": msgspec.json.encode(settings),
-            "sound.json": json_bytes(sound_versions(course, manifest)),
-            "fault.json": json_bytes(results.fault(manifest)),
-        }
-        write_files(derived, folder)
-        # The course's own code needs no isolation, so this works on every platform.
-        with Grader(folder, isolation=False) as grader:
-            with problems:
-                problems += _record_answers(grader, course.solution(assignment))
-            with problems:
-                priced = priced_mistakes(course, assignment, files, grader, problems)
-    worked_out = {"answers": grader.answers, "sound": grader.sound}
+    for code in "checks", "support":  # even if this Python writes no bytecode, for later grades
+        compileall.compile_dir(folder / code, quiet=2)
+    with CheckImports([folder, folder / "support"], course.file.support):
+        manifest = collect(course, assignment, problems)
+    file, others = assignment.file, course.files_elsewhere(assignment)
+    seed = f"seed {file.seed}"
+    settings = Settings(seed, course.file.preload, file.limits, file.policy, others)
+    derived = {
+        "checks/manifest.json": manifest.to_bytes(),
+        "checks/expected.json": b"{}",
+        "settings.json": msgspec.json.encode(settings),
+        "sound.json": json_bytes(sound_versions(course, manifest)),
+        "fault.json": json_bytes(results.fault(manifest)),
+    }
+    write_files(derived, folder)
+    # The course's own code needs no isolation, so this works on every platform.
+    with Grader(folder, isolation=False) as grader:
+        with problems:
+            problems += _record_answers(grader, course.solution(assignment))
+        with problems:
+            priced = priced_mistakes(course, assignment, files, grader, problems)
     derived = {
         "checks/expected.json": json_bytes(grader.answers),
         "checks/mistakes.json": json.dumps(priced).encode(),
-        "fingerprints.json": json_bytes(fingerprints(files, manifest, settings, worked_out)),
+        "fingerprints.json": json_bytes(fingerprints(files, grader)),
     }
     write_files(derived, folder)
-
-
-@contextmanager
-def _writing_bytecode() -> Iterator[None]:
-    """Even if this Python is told to write none: every later grade would compile the checks."""
-    before, sys.dont_write_bytecode = sys.dont_write_bytecode, False
-    try:
-        yield
-    finally:
-        sys.dont_write_bytecode = before
 
 
 def _signature_problems(course: Course, part: str) -> Iterator[str]:

@@ -18,7 +18,7 @@ from bellmark.kit.checking.properties import import_checks
 from bellmark.kit.judging.manifest import Check, Manifest, PartSummary, Subject, Written
 from bellmark.kit.judging.probes import probes_in, tags_of
 from bellmark.policy import Visibility
-from bellmark.release.import_names import import_names
+from bellmark.release.libraries import import_names
 from bellmark.release.sound import calls_in_reference
 
 

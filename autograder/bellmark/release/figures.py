@@ -1,8 +1,5 @@
 """The handout's figures: files in `assignments/figures/`, and plots made from the reference."""
 
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -17,11 +14,11 @@ from bellmark.release.cache import cached
 from bellmark.release.handout import is_drawn
 from bellmark.release.imports import imported_files, module_name
 from bellmark.release.problems import Problems
-from bellmark.release.sources import digest, support_files, write_files
+from bellmark.release.sources import digest, run_python, support_files
 from bellmark.startup import usable_cores
 
 # The plots already run side by side, so NumPy's own threads would only spin.
-ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1"}
+ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def make_figures(
@@ -64,20 +61,12 @@ def _earlier_homework(course: Course, assignment: Assignment) -> Iterator[Assign
 
 def _record(module: str, name: str, code: Files) -> Path:
     def build(out: Path) -> None:
+        complaint = (
+            f"A handout shows the figure {name}, which is not in assignments/figures/ and "
+            "could not be made from the reference. Correct that."
+        )
         with tempfile.TemporaryDirectory() as folder:
-            write_files(code, Path(folder))
-            run = subprocess.run(
-                [sys.executable, "-B", "-m", module, name, str(out)],
-                cwd=out,
-                env=os.environ | ENVIRONMENT | {"PYTHONPATH": folder},
-                capture_output=True,
-                encoding="utf-8",
-            )
-        if run.returncode:
-            raise UserError(
-                f"A handout shows the figure {name}, which is not in assignments/figures/ and "
-                f"could not be made from the reference. Correct that.\n\n{run.stderr[-2000:]}"
-            )
+            run_python(code, Path(folder), ["-m", module, name, str(out)], complaint, **ENVIRONMENT)
 
     figure = f"{module} {name} {version('matplotlib')} {version('numpy')}"
     return cached(digest(code | {"figure": figure.encode()}), build)

@@ -9,22 +9,18 @@ import json
 import re
 from functools import cache
 from importlib.metadata import version
-from typing import Any
 
+from bellmark.grading.grader import Grader
 from bellmark.installed import Files
-from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.imports import imported_files
 from bellmark.release.sources import digest
-from bellmark.settings import Settings
 
 NOT_INPUTS = ("number(", "weight(", "visibility(")  # decorators
 CHECK_FILE = re.compile(r"checks/(\w+)/test_(public|hidden)\.py")
 
 
-def fingerprints(
-    files: Files, manifest: Manifest, settings: Settings, worked_out: dict[str, Any]
-) -> dict[str, str]:
-    """`worked_out` holds the bundle's `answers` and `sound`."""
+def fingerprints(files: Files, grader: Grader) -> dict[str, str]:
+    manifest, settings = grader.manifest, grader.settings
     everything = b"".join(content for name, content in files.items() if name.startswith("checks/"))
     called = set(re.findall(rb"(?<!def )\btest\w*", everything))  # mentioned outside its `def`
     code: Files = {}
@@ -37,7 +33,7 @@ def fingerprints(
     libraries = [version("numpy"), version("hypothesis"), manifest.libraries]
     facts = [settings.seed, settings.preload, settings.limits, manifest.subjects, libraries]
     engine = {name: content for name, content in files.items() if not name.startswith("checks/")}
-    common = digest(engine | {"facts": repr([facts, worked_out["sound"]]).encode()})
+    common = digest(engine | {"facts": repr([facts, grader.sound]).encode()})
 
     @cache
     def of_modules(part: str, *modules: str) -> str:
@@ -49,7 +45,7 @@ def fingerprints(
         for name, subject in manifest.subjects.items()
     }
     for check in (*manifest.earlier_hidden, *manifest.checks):
-        answers = [by_check.get(check.id) for by_check in worked_out["answers"].values()]
+        answers = [by_check.get(check.id) for by_check in grader.answers.values()]
         inputs = [sources.get((check.part, check.hidden, check.name)), answers, check.seconds]
         module = of_modules(check.part, "test_hidden" if check.hidden else "test_public")
         found_for[check.id] = digest({module: json.dumps(inputs).encode()})
@@ -60,8 +56,7 @@ def _split(content: bytes, called: set[bytes]) -> tuple[bytes, dict[str, str]]:
     """What a file's checks share, and each check that no other code calls."""
     rest, checks = [], {}
     for node in ast.parse(content).body:
-        is_check = isinstance(node, ast.FunctionDef) and node.name.startswith("test")
-        if is_check and isinstance(node, ast.FunctionDef):
+        if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
             node.decorator_list = [
                 mark for mark in node.decorator_list if not ast.unparse(mark).startswith(NOT_INPUTS)
             ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from bellmark.kit.worker.imports import imports
+from bellmark.kit.worker.imports import imports, reached
 
 
 def module_name(path: str) -> str:
@@ -13,16 +13,13 @@ def module_name(path: str) -> str:
 def imported_files(files: Mapping[str, bytes], names: Iterable[str]) -> dict[str, bytes]:
     """Those of `files` that importing `names` would run, directly or not."""
     paths = {module_name(path): path for path in files if path.endswith(".py")}
-    found: dict[str, bytes] = {}
-    waiting = list(names)
-    while waiting:
-        name = waiting.pop()
-        if "." in name:  # importing a.b runs a as well
-            waiting.append(name.rpartition(".")[0])
-        if (path := paths.get(name)) and path not in found:
-            found[path] = files[path]
-            waiting += _imported_by(path, files[path])
-    return dict(sorted(found.items()))
+
+    def next_to(name: str) -> list[str]:
+        inside = _imported_by(paths[name], files[paths[name]]) if name in paths else []
+        return [*inside, name.rpartition(".")[0]]  # importing a.b runs a as well
+
+    found = [paths[name] for name in reached(names, next_to) if name in paths]
+    return {path: files[path] for path in sorted(found)}
 
 
 @cache

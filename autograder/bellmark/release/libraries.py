@@ -1,6 +1,8 @@
-"""Finding imports in the checks that would fail on Gradescope or on a student's machine."""
+"""What the grader can import, and imports that would fail there or on a student's machine."""
 
+import re
 from collections.abc import Iterator
+from importlib.metadata import PackageNotFoundError, distribution
 
 from bellmark.course import Course
 from bellmark.installed import Files
@@ -8,6 +10,19 @@ from bellmark.kit.judging.manifest import Manifest
 from bellmark.kit.worker.imports import imports
 from bellmark.kit.worker.module_names import STANDARD
 from bellmark.release.imports import imported_files, module_name
+
+
+def import_names(course: Course) -> list[str]:
+    requirements = course.text("assignments/grader-requirements.txt")
+    names = set()
+    for package in re.findall(r"(?m)^[A-Za-z][\w.-]*", requirements):
+        try:
+            record = distribution(package).read_text("RECORD") or ""
+        except PackageNotFoundError:  # such as one that only another Python version needs
+            record = ""
+        installed = re.findall(r"(?m)^([A-Za-z]\w*)(?:/|\.py,|\.[\w.-]*(?:so|pyd),)", record)
+        names |= set(installed) or {package.lower().replace("-", "_")}
+    return sorted(names)
 
 
 def missing_libraries(course: Course, manifest: Manifest, grader: Files) -> Iterator[str]:

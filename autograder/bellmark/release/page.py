@@ -5,7 +5,6 @@ import html
 import io
 import re
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
 from itertools import pairwise
 
 import jinja2
@@ -24,6 +23,7 @@ from bellmark.release.markdown import (
 )
 from bellmark.release.maths import typeset
 from bellmark.release.problems import Problems
+from bellmark.release.sources import template
 
 IMAGE_TYPES = {"png": "png", "svg": "svg+xml", "gif": "gif", "jpg": "jpeg", "jpeg": "jpeg"}
 # A formula or a scrap of code stays on one line, with the punctuation around it.
@@ -38,16 +38,9 @@ def handout_page(title: str, chapters: Sequence[Chapter], figures: Mapping[str, 
     glyphs: dict[str, str] = {}
     with Problems() as problems:
         sections = [_section(chapter, figures, glyphs, problems) for chapter in chapters]
-    beside = files(__package__)
-    page: str = jinja2.Template(
-        (beside / "handout.html.jinja").read_text(encoding="utf-8"), autoescape=True
-    ).render(
-        title=title,
-        style=(beside / "handout.css").read_text(encoding="utf-8"),
-        glyphs=glyphs.values(),
-        sections=sections,
-    )
-    return page.encode()
+    page: jinja2.Template = jinja2.Template(template("handout.html.jinja"), autoescape=True)
+    style = template("handout.css")
+    return page.render(title=title, style=style, glyphs=glyphs.values(), sections=sections).encode()
 
 
 def _section(

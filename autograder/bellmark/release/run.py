@@ -4,11 +4,10 @@ import os
 import tempfile
 from pathlib import Path
 
-from bellmark.course import Course
-from bellmark.installed import Files
+from bellmark.course import Assignment, Course
+from bellmark.installed import Files, read_folders
 from bellmark.kit.judging.manifest import Manifest
 from bellmark.release.problems import Problems
-from bellmark.release.solutions import solution_files
 from bellmark.release.sources import zipped
 from bellmark.release.stage import staged_bundle
 from bellmark.release.student import code_files, student_files
@@ -19,6 +18,7 @@ PURPOSES = {
     "autograder": "PRIVATE: upload it to Gradescope",
     "solutions": "PRIVATE until the deadline has passed",
 }
+WARNING = "SOLUTIONS: DO NOT HAND OUT BEFORE THE DEADLINE"
 
 
 def release(course: Course, names: list[str], out: Path) -> None:
@@ -41,8 +41,7 @@ def release(course: Course, names: list[str], out: Path) -> None:
 def _build(course: Course, name: str) -> dict[str, Files]:
     """The contents of each zip, once they have been tried."""
     assignment, bundle = course.assignment(name), staged_bundle(course, name)
-    paths = [p for p in bundle.rglob("*") if p.is_file() and p.parent.name != "__pycache__"]
-    grader = {path.relative_to(bundle).as_posix(): path.read_bytes() for path in paths}
+    grader = read_folders(bundle, ".")
     manifest = Manifest.read(bundle / "checks")
     student = code_files(course, assignment, bundle)
     with Problems() as problems:
@@ -59,3 +58,14 @@ def _build(course: Course, name: str) -> dict[str, Files]:
         print(f"{name}: written questions add {written:g} points, which people mark.")
     solutions = solution_files(course, assignment)
     return {"student": student, "autograder": grader, "solutions": solutions}
+
+
+def solution_files(course: Course, assignment: Assignment) -> Files:
+    """Its own parts only: an earlier homework may have a later deadline, as for an extension."""
+    files = {f"{part}.py": course.read(f"reference/{part}.py") for part in assignment.file.parts}
+    notice = (
+        f"{WARNING}\n\nThese are the solutions to {assignment.title}.\n"
+        f"Until the last student has submitted, hand out only {assignment.name}-student.zip.\n\n"
+        "To run them, put them in a fresh copy of the homework's folder.\n"
+    )
+    return files | {"DO-NOT-HAND-OUT-BEFORE-THE-DEADLINE.txt": notice.encode()}

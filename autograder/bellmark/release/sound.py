@@ -8,7 +8,8 @@ from collections.abc import Collection
 
 from bellmark.course import Course
 from bellmark.kit.judging.manifest import Manifest, owner
-from bellmark.kit.worker.statements import one_import_each
+from bellmark.kit.worker.imports import reached
+from bellmark.kit.worker.statements import names_bound, one_import_each
 
 
 def sound_versions(course: Course, manifest: Manifest) -> dict[str, str]:
@@ -22,7 +23,7 @@ def sound_versions(course: Course, manifest: Manifest) -> dict[str, str]:
         module = ast.parse(course.text(f"reference/{manifest.modules[name]}.py"))
         needed = _needed(name, module.body)
         # A version that held a later function would give that function's points away.
-        if needed and not any(built_on_it & _bound(node) for node in needed):
+        if needed and not any(built_on_it & names_bound(node) for node in needed):
             versions[name] = ast.unparse(ast.Module(needed, []))
     return versions
 
@@ -42,21 +43,14 @@ def calls_in_reference(course: Course, part: str, earlier: Collection[str]) -> d
 
 
 def _needed(name: str, body: list[ast.stmt]) -> list[ast.stmt]:
-    statements = list(one_import_each(body))
-    names: set[str] = {name}
-    while True:
-        needed = [node for node in statements if _bound(node) & names]
-        used = {n.id for node in needed for n in ast.walk(node) if isinstance(n, ast.Name)}
-        if used <= names:
-            future = [n for n in statements if getattr(n, "module", "") == "__future__"]
-            return future + needed if needed else []
-        names |= used
+    """The statements that give the name its value, and those that they rely on."""
+    statements = {node: names_bound(node) for node in one_import_each(body)}
 
+    def used_by(name: str) -> set[str]:
+        binding = [node for node, bound in statements.items() if name in bound]
+        return {n.id for node in binding for n in ast.walk(node) if isinstance(n, ast.Name)}
 
-def _bound(node: ast.stmt) -> set[str]:
-    if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
-        return {node.name}
-    if isinstance(node, (ast.Import, ast.ImportFrom)):
-        return {alias.asname or alias.name.partition(".")[0] for alias in node.names}
-    names = (inner for inner in ast.walk(node) if isinstance(inner, ast.Name))
-    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    names = reached([name], used_by)
+    needed = [node for node, bound in statements.items() if bound & names]
+    future = [node for node in statements if getattr(node, "module", "") == "__future__"]
+    return future + needed if needed else []

@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 import re
+import subprocess
 import sys
 import zipfile
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ from glob import glob
 from pathlib import Path
 
 from bellmark.course import Assignment, Course
+from bellmark.errors import UserError
 from bellmark.installed import ENGINE, Files
 from bellmark.release.imports import imported_files, module_name
 
@@ -121,3 +123,20 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
             entry.external_attr = (0o100755 if name in SCRIPTS else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return data.getvalue()
+
+
+def run_python(
+    files: Files, folder: Path, arguments: list[str], complaint: str, **env: str
+) -> None:
+    """Writes the files into the folder, and runs Python there. Raises UserError if that fails."""
+    write_files(files, folder)
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "PYTHONPATH"))}
+    run = subprocess.run(
+        [sys.executable, *arguments],
+        cwd=folder,
+        env=inherited | env | {"PYTHONUTF8": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    if run.returncode:
+        raise UserError(f"{complaint}\n\n{(run.stdout + run.stderr)[-6000:]}")

@@ -1,9 +1,6 @@
 """Trying the zips' contents as Gradescope and a student would."""
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +16,7 @@ from bellmark.kit.judging.runs import RunOptions
 from bellmark.release.leaks import leaks
 from bellmark.release.libraries import missing_helpers, missing_libraries
 from bellmark.release.problems import Problems
-from bellmark.release.sources import write_files
+from bellmark.release.sources import run_python, write_files
 
 Row = dict[str, Any]  # of results.json
 
@@ -39,14 +36,14 @@ def verify(
         folder = Path(temporary)
         solved = pool.submit(_grade, grader, reference, folder / "reference")
         untouched = pool.submit(_grade, grader, stubs, folder / "stubs")
-        at_home = pool.submit(_expect_public_pass, student | reference, folder / "student")
+        with problems.noting():
+            complaint = "The reference fails the checks in the student zip."
+            run_python(student | reference, folder / "student", ["-m", "pytest"], complaint)
         with problems.noting():
             problems += [_lost(row) for row in solved.result() if row["status"] != "passed"]
         with problems.noting():
             earning = [row for row in untouched.result() if row["score"]]
             problems += [_unearned(row) for row in earning if row["name"].split()[0] not in waived]
-        with problems.noting():
-            at_home.result()
     return problems
 
 
@@ -77,31 +74,12 @@ def _unearned(row: Row) -> str:
 
 
 def _grade(grader: Files, submission: Files, base: Path) -> list[Row]:
-    write_files(grader, base / "source")
     write_files(submission, base / "submission")
     command = ["-m", "bellmark.grading", str(base), "--no-isolation"]
-    _python(command, base / "source", "The Gradescope zip does not run.")
+    run_python(grader, base / "source", command, "The Gradescope zip does not run.")
     results = json.loads((base / "results" / "results.json").read_bytes())
     if results["extra_data"]["status"] != "graded":
         reason = results["extra_data"].get("traceback") or results["output"]
         tracebacks = "".join(row["extra_data"].get("traceback", "") for row in results["tests"])
         raise UserError(f"The Gradescope zip gives no grade.\n\n{tracebacks or reason}")
     return list(results["tests"][:-1])  # the last is the list of deductions
-
-
-def _expect_public_pass(files: Files, folder: Path) -> None:
-    write_files(files, folder)
-    _python(["-m", "pytest"], folder, "The reference fails the checks in the student zip.")
-
-
-def _python(arguments: list[str], folder: Path, complaint: str) -> None:
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "PYTHONPATH"))}
-    run = subprocess.run(
-        [sys.executable, *arguments],
-        cwd=folder,
-        env=inherited | {"PYTHONUTF8": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
-        capture_output=True,
-        encoding="utf-8",
-    )
-    if run.returncode:
-        raise UserError(f"{complaint}\n\n{(run.stdout + run.stderr)[-6000:]}")

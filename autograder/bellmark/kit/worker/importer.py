@@ -90,15 +90,10 @@ class Importer:
         return students_file(path, self.folder, self.setup.support) is not None
 
     def find_spec(self, name: str, path: Sequence[str] | None, _target: Any = None) -> Any:
-        found = self._find(name, path)
-        if found and found.origin is None:
-            return found  # a folder of helpers with no __init__.py
-        if found:
-            spec = ModuleSpec(name, self, origin=found.origin)  # type: ignore[arg-type]
-            spec.submodule_search_locations = found.submodule_search_locations
-            spec.has_location = True
-            return spec
-        return None
+        spec = self._find(name, path)
+        if spec and spec.origin:  # a folder of helpers with no __init__.py has none
+            spec.loader = self  # type: ignore[assignment]
+        return spec
 
     def create_module(self, _spec: ModuleSpec) -> None:
         """Python's own kind of module will do."""
@@ -125,7 +120,7 @@ class Importer:
                 if statement.can_wait and "matplotlib" in self._available:
                     space[statement.can_wait] = _ImportedOnUse(statement, space)
                 elif problem := self._run(statement, space, path):
-                    failed |= dict.fromkeys(statement.names(), problem)
+                    failed |= dict.fromkeys(statement.names, problem)
                 if statement.defines in sources:  # at once, since later lines may keep a reference
                     swap_in(statement.defines)
         for name in sources.keys() - sound.keys():
@@ -141,7 +136,7 @@ class Importer:
             space.setdefault("__getattr__", explain_missing)
 
     def _run(self, statement: Statement, space: dict[str, Any], path: str) -> BaseException | None:
-        place = f"{students_file(path, self.folder, [])}, line {statement.line}"
+        place = f"{students_file(path, self.folder, [])}, line {statement.node.lineno}"
         try:
             if statement.may_be_slow:
                 self._budget.run(statement, self._effects_of(statement), space)

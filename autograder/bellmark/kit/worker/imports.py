@@ -2,9 +2,11 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from typing import TypeVar
 
+T = TypeVar("T")
 # Each piece is short and flat, since a huge expression can crash Python's parser.
 _IMPORT = re.compile(
     r"""(?:^\ufeff?|[;:])[ \t]{0,99}(
@@ -37,6 +39,17 @@ def students_imports(path: str, source: bytes) -> set[str]:
     text = re.sub(r"#.*|\\\r?\n", "", source.decode(errors="replace"))
     pieces = {statement or f"{call})" for statement, call in _IMPORT.findall(text)}
     return {name for piece in pieces for name, _ in imports(path, piece)}
+
+
+def reached(start: Iterable[T], next_to: Callable[[T], Iterable[T]]) -> set[T]:
+    """`start`, and all that it leads to."""
+    found = set(start)
+    waiting = list(found)
+    while waiting:
+        new = set(next_to(waiting.pop())) - found
+        found |= new
+        waiting += new
+    return found
 
 
 def _nodes_that_run(source: bytes | str) -> Iterator[ast.AST]:

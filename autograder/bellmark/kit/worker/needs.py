@@ -6,10 +6,11 @@ Things go by their bare names, in whichever file. A file or folder goes by its n
 
 import ast
 import dis
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from types import CodeType
 
+from bellmark.kit.worker.imports import reached
 from bellmark.kit.worker.statements import Statement, is_main_block
 
 WRITES_FILES = {"mkdir", "makedirs", "save", "savez", "savetxt", "write_bytes", "write_text"}
@@ -39,13 +40,13 @@ class Effects:
 def effects_of(statements: list[Statement], graded: Collection[str]) -> dict[Statement, Effects]:
     """`graded` names the functions and classes that checks call. If empty, any may be called."""
     statements = [s for s in statements if not is_main_block(s.node)]
-    modules = {name for s in statements if isinstance(s.node, ast.Import) for name in s.names()}
-    fixed = {name for s in statements if _is_fixed(s.node) for name in s.names()}
-    fixed -= {name for s in statements if not _is_fixed(s.node) for name in s.names()}
+    modules = {name for s in statements if isinstance(s.node, ast.Import) for name in s.names}
+    fixed = {name for s in statements if _is_fixed(s.node) for name in s.names}
+    fixed -= {name for s in statements if not _is_fixed(s.node) for name in s.names}
     own = {statement: _own_effects(statement, modules, fixed) for statement in statements}
     binding: dict[str, list[Statement]] = {}
     for statement in statements:
-        for name in statement.names() if _holds_functions(statement.node) else ():
+        for name in statement.names if _holds_functions(statement.node) else ():
             binding.setdefault(name, []).append(statement)
 
     effects = {}
@@ -54,12 +55,12 @@ def effects_of(statements: list[Statement], graded: Collection[str]) -> dict[Sta
             effects[statement] = Effects(own[statement].reads, {statement.defines}, False)
             continue
         # What a graded function changes is not needed, as it must work when called alone.
-        called = _reached(
+        called = reached(
             [statement], lambda s: (d for n in own[s].reads - {*graded} for d in binding.get(n, ()))
         )
         reads = {name for s in called for name in own[s].reads}
         changes = {name for s in called for name in own[s].changes}
-        changes -= {name for s in called - {statement} for name in s.names()}
+        changes -= {name for s in called - {statement} for name in s.names}
         loops = any(own[s].loops for s in called) or not reads.isdisjoint(graded)
         effects[statement] = Effects(reads, changes, loops)
 
@@ -69,22 +70,11 @@ def effects_of(statements: list[Statement], graded: Collection[str]) -> dict[Sta
             changing.setdefault(name, []).append(statement)
     roots = [s for name in graded or binding for s in changing.get(name, ())]
     roots += [s for s in statements if not s.defines and effects[s].reads & ALWAYS_NEEDED]
-    for statement in _reached(
+    for statement in reached(
         roots, lambda s: (other for name in effects[s].reads for other in changing.pop(name, ()))
     ):
         effects[statement].needed = True
     return effects
-
-
-def _reached(
-    start: list[Statement], next_to: Callable[[Statement], Iterable[Statement]]
-) -> set[Statement]:
-    found, waiting = set(start), list(start)
-    while waiting:
-        new = set(next_to(waiting.pop())) - found
-        found |= new
-        waiting += new
-    return found
 
 
 def _own_effects(statement: Statement, modules: set[str], fixed: set[str]) -> Effects:

@@ -16,12 +16,8 @@ _Version = namedtuple("_Version", "major minor micro releaselevel serial")
 
 
 @cache
-def _names_in(module: str) -> set[str]:
-    return set(NAMES[module].split())
-
-
 def is_newer(module: str, name: str) -> bool:
-    return module in NAMES and not name.startswith("_") and name not in _names_in(module)
+    return module in NAMES and not name.startswith("_") and name not in NAMES[module].split()
 
 
 def lacking(module: str, name: str) -> str:

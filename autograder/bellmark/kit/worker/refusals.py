@@ -8,7 +8,7 @@ import os
 import site
 import sys
 import tempfile
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import FrameType
@@ -72,10 +72,9 @@ class Refusals:
         made_by_tempfile = real.is_relative_to(temporary) and any(
             part.startswith("tmp") for part in real.relative_to(temporary).parts[:1]
         )
-        return not (made_by_tempfile or real == temporary or _within(real, self._readable()))
-
-    def _readable(self) -> list[str]:
-        return [self.folder, sys.prefix, sys.base_prefix, site.getusersitepackages()]
+        readable = [self.folder, sys.prefix, sys.base_prefix, site.getusersitepackages()]
+        is_readable = any(real.is_relative_to(os.path.realpath(folder)) for folder in readable)
+        return not (made_by_tempfile or real == temporary or is_readable)
 
     def _student_did_it(self, frame: FrameType | None) -> bool:
         while frame:
@@ -88,10 +87,6 @@ class Refusals:
                 return False
             frame = frame.f_back
         return False
-
-
-def _within(path: Path, folders: Collection[str]) -> bool:
-    return any(path.is_relative_to(os.path.realpath(folder)) for folder in folders)
 
 
 _active: Refusals | None = None

@@ -22,26 +22,12 @@ WORK_ONLY_ONCE = {
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    line: int
     code: CodeType
     defines: str  # the function or class, if it is one
     may_be_slow: bool
     can_wait: str  # the name that it imports, if that can wait until a function uses it
     node: ast.stmt
-
-    def names(self) -> list[str]:
-        """Those that it would give a value."""
-        if self.defines:
-            return [self.defines]
-        found = []
-        for node in ast.walk(self.node):
-            if isinstance(node, ast.alias):
-                found.append(node.asname or node.name.partition(".")[0])
-            elif isinstance(node, DEFINITIONS):
-                found.append(node.name)
-            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                found.append(node.id)
-        return found
+    names: set[str]  # those that it would give a value
 
 
 @lru_cache(maxsize=64)
@@ -56,7 +42,9 @@ def statements_of(source: bytes, path: str) -> list[Statement]:
         flags |= code.co_flags & __future__.annotations.compiler_flag
         defines = node.name if isinstance(node, DEFINITIONS) else ""
         later = _pyplot_alias(node, module)
-        statements.append(Statement(node.lineno, code, defines, _may_be_slow(node), later, node))
+        statements.append(
+            Statement(code, defines, _may_be_slow(node), later, node, names_bound(node))
+        )
     return statements
 
 
@@ -82,6 +70,20 @@ class _Repeatable(ast.NodeTransformer):
             case ast.Call(ast.Name("open"), [_, ast.Constant(str(text)) as mode]):
                 mode.value = text.replace("x", "w")
         return self.generic_visit(node)
+
+
+def names_bound(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, DEFINITIONS):
+        return {statement.name}
+    found = set()
+    for node in ast.walk(statement):
+        if isinstance(node, ast.alias):
+            found.add(node.asname or node.name.partition(".")[0])
+        elif isinstance(node, DEFINITIONS):
+            found.add(node.name)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            found.add(node.id)
+    return found
 
 
 def absolute_paths(statements: list[Statement]) -> Iterator[str]:

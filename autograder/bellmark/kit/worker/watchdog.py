@@ -127,7 +127,7 @@ def _interrupt(_signal: int, frame: FrameType | None) -> None:
     files = [frame.f_code.co_filename for frame in frames]
     if timer is None or __file__ in files or (files and files[-1].endswith("contextlib.py")):
         return  # the block is over, or a limit inside it is just beginning or ending
-    if timer.spares_imports and _importing(files):
+    if timer.spares_imports and any(file.startswith("<frozen importlib") for file in files):
         return  # half an import would break the library for later code
 
     def raise_again(_frame: FrameType, event: str, _argument: Any) -> Any:
@@ -147,7 +147,3 @@ def _editor_is_debugging() -> bool:
     """VS Code and PyCharm use pydevd. Jupyter imports it even when nobody is debugging."""
     pydevd = sys.modules.get("pydevd")
     return bool(pydevd and getattr(pydevd, "get_global_debugger", lambda: True)())
-
-
-def _importing(files: list[str]) -> bool:
-    return any(file.startswith("<frozen importlib") for file in files)
