@@ -21,6 +21,7 @@ KNOWN = {
     ("g", "cheap"): (1, "1 4"),
     ("f", "dear"): (3, "1 2 4 5"),
     ("f", "odd"): (1.25, "3"),
+    ("f", "dearer"): (8, "2 5"),
     ("g", "missing"): (None, "1 2 5"),
     ("g", "fatal"): (1, "0 1 2 3 4 5"),
 }
@@ -58,6 +59,10 @@ def test_missing_work_costs_its_checks():
 
 def test_a_cheap_mistake_does_not_hide_a_dear_one_that_has_no_name():
     assert costs([("f", "cheap")], [("f", "dear")]) == {"cheap": 0.5, None: 7.5}
+
+
+def test_prices_that_pile_up_leave_a_quarter_of_the_function():
+    assert sum(costs([("f", "dear"), ("f", "dearer"), ("f", "odd")]).values()) == 9
 
 
 def test_a_function_that_passes_nothing_gets_no_price():

@@ -9,6 +9,8 @@ from bellmark.kit.judging.manifest import VISIBILITIES, Check
 from bellmark.kit.judging.mistakes import Mistakes
 from bellmark.kit.judging.verdict import Named, Verdict
 
+MOST_BY_PRICES = 0.75  # of a function: a marker stops adding up before an honest attempt gets 0
+
 
 @dataclass
 class Deduction:
@@ -108,10 +110,19 @@ def _charge(ledger: _Ledger, functions: list[list[Verdict]], mistakes: Mistakes,
             rows.sort(key=lambda v: (id not in _ids(v.likely), v not in in_full, not v.failure))
             for verdict in rows:
                 paid = ledger.paid.get(id, 0)
-                ledger.paid[id] = paid + ledger.take(deduction, verdict, max(0, price - paid))
+                most = min(price - paid, _room(ledger, verdicts) if now != "visible" else price)
+                ledger.paid[id] = paid + ledger.take(deduction, verdict, max(0, most))
     for verdict in in_full:
         if ledger.left[verdict.check.id] > 1e-9:
             _charge_in_full(ledger, verdict, set(priced))
+
+
+def _room(ledger: _Ledger, verdicts: list[Verdict]) -> float:
+    """How much more prices may take from one function. Any one price is paid in full."""
+    points = sum(verdict.check.points for verdict in verdicts)
+    lost = points - sum(ledger.left[verdict.check.id] for verdict in verdicts)
+    dearest = max(mistake.price or 0 for verdict in verdicts for mistake in verdict.mistakes)
+    return max(round(MOST_BY_PRICES * points * 4) / 4, dearest) - lost
 
 
 def _ids(mistakes: list[Named]) -> set[str]:
