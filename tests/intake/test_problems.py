@@ -140,3 +140,9 @@ def test_bytes_in_another_encoding_are_named_with_their_line(desk):
     source = desk.instead_of_rtdp({"rtdp.py": "\ngröße = 1".encode("cp1252")}).files["rtdp.py"]
     with pytest.raises(SyntaxError, match=r"not saved as UTF-8.*line 2"):
         parse(source, "rtdp.py")
+
+
+@pytest.mark.parametrize("plot", ["rtdp.png", "rtdp.PNG"])
+def test_a_plot_beside_a_stub_is_not_taken_for_the_work(desk, plot):
+    files = desk.work | {"rtdp.py": desk.stubs["rtdp.py"], plot: b"\x89PNG"}
+    assert desk.take(desk.folder(files)).problems == {}

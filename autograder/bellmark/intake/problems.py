@@ -108,7 +108,8 @@ def missing(name: str, files: Sequence[File], known: Collection[str]) -> str:
 
 def _is_named_after(file: File, name: str) -> bool:
     """rtdp.png is likelier a plot than a picture of the code, so it does not count."""
-    return key(file.name.partition(".")[0]) == key(name) and not file.name.endswith(_PICTURES)
+    is_picture = file.name.lower().endswith(_PICTURES)
+    return key(file.name.partition(".")[0]) == key(name) and not is_picture
 
 
 def _is_packed_data(file: File) -> bool:
