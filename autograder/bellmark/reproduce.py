@@ -5,13 +5,16 @@ from pathlib import Path
 from bellmark.course import Course
 from bellmark.errors import UserError
 from bellmark.grading.grader import Grader
-from bellmark.installed import Files, read_folders
+from bellmark.installed import read_folders
 from bellmark.intake import Refused
 from bellmark.kit.judging.manifest import json_bytes
 from bellmark.release.sources import support_files, write_files
 from bellmark.release.stage import staged_bundle
 from bellmark.release.student import code_files
+from bellmark.sandbox.folders import fill
 
+# pytest would run the student's own settings and plugins, which grading never reads.
+PYTEST_FILES = ("conftest.py", "pytest.toml", "pytest.ini")
 WARNING = (
     "pytest there is NOT isolated: the student's code runs with your own rights, so read it first. "
     "The folder holds the hidden checks and parts of the solution, so never share it."
@@ -35,15 +38,7 @@ def reproduce(course: Course, name: str, submission: Path, out: Path) -> list[st
     ours["README.md"] = (
         f"Run `pytest` here, with `-k 2.4`, `-s` or `--pdb`.\n\n{WARNING}\n".encode()
     )
-    _write_submission({path: submitted[path] for path in submitted.keys() - ours.keys()}, out)
+    theirs = [path for path in submitted if path not in ours and not path.endswith(PYTEST_FILES)]
+    fill(str(out), {path: submitted[path] for path in theirs}, owner=None)
     write_files(ours, out)
     return [*problems.values(), f"Run `pytest` in {out} to see every check.", WARNING]
-
-
-def _write_submission(files: Files, out: Path) -> None:
-    for path in files:
-        if path.endswith("/"):
-            (out / path).mkdir(parents=True, exist_ok=True)
-    # pytest would run the student's own settings and plugins, which grading never reads.
-    settings = ("conftest.py", "pytest.toml", ".pytest.toml", "pytest.ini")
-    write_files({p: c for p, c in files.items() if not p.endswith(("/", *settings))}, out)

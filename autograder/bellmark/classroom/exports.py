@@ -92,7 +92,8 @@ def _recognise(
             break
     if not lone:
         return None
-    return _from_folders(lone[1] if zipped and len(lone) > 1 else lone[0])  # zipping adds a level
+    # A class of one. In a zip, the outermost folder is the class's own, unless it is the only one.
+    return _from_folders(lone[1] if zipped and len(lone) > 1 else lone[0])
 
 
 def _is_one_submission(level: dict[str, Node], wanted: set[str]) -> bool:

@@ -5,10 +5,10 @@ import html
 import io
 import re
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
 import jinja2
 from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode
 from PIL import Image, UnidentifiedImageError
 
 from bellmark.errors import UserError
@@ -64,7 +64,8 @@ def _section(
             raise UserError(
                 f"rename one of the sections {twice[0]!r}. Hints point to them by name."
             )
-    _prepare_tables(tokens)
+    for table in [node for node in SyntaxTreeNode(tokens).walk() if node.type == "table"]:
+        _label_if_wide(table)
     for token in walk(tokens):
         with problems.noting(f"In the handout for {chapter.name}: "):
             if token.type.startswith("heading_"):  # the page's own title is its only h1
@@ -93,28 +94,17 @@ def _typeset(token: Token, glyphs: dict[str, str]) -> None:
     token.type, token.content = "html_inline", svg + source
 
 
-def _prepare_tables(tokens: Sequence[Token]) -> None:
+def _label_if_wide(table: SyntaxTreeNode) -> None:
     """A phone shows each row of a wide table as a list, so each cell carries its column's name."""
-    table, column = tokens[0], 0
-    header, widths, cells = list[Token](), list[int](), list[tuple[Token, Token]]()
-    for token, following in pairwise(tokens):
-        if token.type == "table_open":
-            table, header, widths, cells = token, [], [], []
-        elif token.type == "tr_open":
-            column = 0
-        elif token.type in ("th_open", "td_open"):
-            if token.type == "th_open":
-                header.append(following)
-                widths.append(0)
-            elif following.content and header[column].content:
-                cells.append((header[column], following))
-            widths[column] = max([widths[column], *map(len, plain_text(following).split())])
-            column += 1
-        elif token.type == "table_close" and sum(widths) + len(widths) > PHONE_WIDTH:
-            table.attrs["class"] = "wide"
-            start, end = (Token("html_inline", "", 0, content=tag) for tag in COLUMN_NAME)
-            for name, cell in cells:
-                cell.children = [start, *(name.children or []), end, *(cell.children or [])]
+    rows = [row.to_tokens() for section in table.children for row in section.children]
+    columns = list(zip(*([t for t in row if t.type == "inline"] for row in rows), strict=True))
+    words = [" ".join(map(plain_text, column)).split() for column in columns]
+    if sum(max(map(len, own), default=0) + 1 for own in words) > PHONE_WIDTH:
+        table.attrs["class"] = "wide"
+        start, end = (Token("html_inline", "", 0, content=tag) for tag in COLUMN_NAME)
+        for name, *cells in columns:
+            for cell in (cell for cell in cells if cell.content and name.content):
+                cell.children = [start, *name.children, end, *cell.children]
 
 
 def _pixel_width(picture: bytes) -> int:

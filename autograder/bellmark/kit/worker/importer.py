@@ -45,7 +45,7 @@ class _ImportedOnUse:
         if name.startswith("__"):
             raise AttributeError(name)
         exec(self.statement.code, self.space)
-        return getattr(self.space[self.statement.can_wait], name)
+        return getattr(self.space[self.statement.lazy_import], name)
 
 
 class Importer:
@@ -117,8 +117,8 @@ class Importer:
             statements, failed["*"] = [], error
         with no_way_out():
             for statement in statements:
-                if statement.can_wait and "matplotlib" in self._available:
-                    space[statement.can_wait] = _ImportedOnUse(statement, space)
+                if statement.lazy_import and "matplotlib" in self._available:
+                    space[statement.lazy_import] = _ImportedOnUse(statement, space)
                 elif problem := self._run(statement, space, path):
                     failed |= dict.fromkeys(statement.names, problem)
                 if statement.defines in sources:  # at once, since later lines may keep a reference
@@ -149,7 +149,9 @@ class Importer:
             if type(error).__name__ in ("BdbQuit", "Exit") and self.setup.at_home:
                 raise  # `quit` in the debugger
             cause = first_cause(error)
-            if statement not in self._tried:  # later it may only miss a line that was not repeated
+            if (
+                statement not in self._tried
+            ):  # a rerun may fail only because a slow line was left out
                 self.skipped[place] = one_line(cause, self.folder)
             return cause
         finally:

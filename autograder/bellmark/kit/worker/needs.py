@@ -1,7 +1,8 @@
 """Telling from the text alone which top-level statements the graded functions may need.
 
 A statement is needed if it changes something that they read, or that a needed statement reads.
-Things go by their bare names, in whichever file. A file or folder goes by its name in quotes.
+Variables are matched by name alone, across all files. A data file or folder counts as a variable
+whose name is in quotes.
 """
 
 import ast
@@ -14,7 +15,7 @@ from bellmark.kit.worker.imports import reached
 from bellmark.kit.worker.statements import Statement, is_main_block
 
 WRITES_FILES = {"mkdir", "makedirs", "save", "savez", "savetxt", "write_bytes", "write_text"}
-# What these change has no name in the text.
+# A statement that uses one of these may change anything, so it always counts as needed.
 ALWAYS_NEEDED = {
     "addsitedir",
     "chdir",

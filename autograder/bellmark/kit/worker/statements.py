@@ -25,7 +25,7 @@ class Statement:
     code: CodeType
     defines: str  # the function or class, if it is one
     may_be_slow: bool
-    can_wait: str  # the name that it imports, if that can wait until a function uses it
+    lazy_import: str  # "plt", if it imports pyplot and that can wait until a function uses it
     node: ast.stmt
     names: set[str]  # those that it would give a value
 

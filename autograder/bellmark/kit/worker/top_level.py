@@ -15,10 +15,11 @@ from bellmark.kit.worker.needs import ALWAYS_NEEDED, Effects
 from bellmark.kit.worker.statements import Statement
 from bellmark.kit.worker.watchdog import OutOfTime, time_limit
 
-# Shares of the time for one check.
-NEEDED_SHARE = 0.6  # for all the statements of an import that graded functions may need
-OTHER_SHARE = 0.05  # for any other statement. After a file's have had as much, the rest are skipped
-WORTH_REPEATING = 0.005  # seconds
+# Shares of the time for one check. The first is for all the statements that graded functions may
+# need. The second is for a file's other statements: once they have used it, the rest are skipped.
+NEEDED_SHARE = 0.6
+OTHER_SHARE = 0.05
+WORTH_REPEATING = 0.005  # seconds: an unneeded statement that takes longer runs only once
 MOST_KEPT_BYTES = 2**24
 TOO_SLOW = "it takes too long"
 NO_TIME_LEFT = "the lines before it took too long"
@@ -38,6 +39,7 @@ class Budget:
     def __init__(self, check_seconds: float) -> None:
         self._long, self._short = NEEDED_SHARE * check_seconds, OTHER_SHARE * check_seconds
         self._spent: dict[Any, float] = defaultdict(float)
+        # What later imports do in place of a slow statement: skip it, or restore its values.
         self._instead: dict[tuple[Statement, bool], Callable[[Space], None]] = {}
 
     def renew(self) -> None:
