@@ -26,6 +26,7 @@ def mark(
         judge.checks += runs.manifest.earlier_hidden if stage == FINAL else new
         for check in new:
             judge.verdict(check)
-        verdicts = [diagnosis.explained(check) for check in checks if check in judge.checks]
+        judged = {check.id for check in judge.checks}
+        verdicts = [diagnosis.explained(check) for check in checks if check.id in judged]
         marks[stage] = Marks(verdicts, deduct(verdicts, mistakes))
     return marks
