@@ -14,8 +14,8 @@ from bellmark.kit.judging.lines import FIRST
 
 FOLDER = "reference/mistakes"
 # The price of each kind, as a share of the part. Missing work costs the checks that it fails.
-SHARES = {"convention": 0.05, "detail": 0.1, "formula": 0.15, "slip": 0.2, "idea": 0.3}
-Kind = Literal["convention", "detail", "formula", "slip", "idea", "missing"]
+SHARES = {"trivial": 0.05, "minor": 0.1, "moderate": 0.15, "serious": 0.2, "severe": 0.3}
+Kind = Literal["trivial", "minor", "moderate", "serious", "severe", "missing"]
 Edit = tuple[str, str]  # the old text and the new
 Id = Annotated[str, Meta(pattern="^[a-z0-9-]+$")]
 T = TypeVar("T")

@@ -19,7 +19,7 @@ BUILT_IN = {
     KEEPS_STATE: Entry(
         "Your code keeps something from one call to the next. Look for a global, a class attribute "
         "or a default argument that is a list or a dict.",
-        kind="detail",
+        kind="minor",
     ),
     NO_RETURN: Entry(
         "This helper has no `return` with a value, so it gives None. Your code uses that result."
