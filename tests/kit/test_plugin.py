@@ -123,3 +123,22 @@ def test_a_debugger_stops_the_clock(run_pytest, with_result):
 def test_pdb_opens_in_the_students_frame(run_pytest, with_result):
     folder = with_result("    mine = 4100\n    mine / 0")
     assert "4101" in run_pytest(folder, ONE_CHECK, "--pdb", typed="p mine + 1\nq\n").stdout
+
+
+@pytest.mark.parametrize("name", ["hw1", "hw2"])
+def test_a_first_run_has_no_failure_and_no_path_into_the_engine(run_pytest, course, tmp_path, name):
+    write_files(code_files(course, course.assignment(name), staged_bundle(course, name)), tmp_path)
+    printed = run_pytest(tmp_path).stdout
+    assert "FAILED" not in printed
+    assert "engine" not in printed
+    assert ("Copy your own finished backups.py and q_learning.py" in printed) == (name == "hw2")
+
+
+def test_a_misused_stand_in_has_a_plain_name(run_pytest, course, hw1_bundle, edited, tmp_path):
+    hw1 = course.assignment("hw1")
+    files = edited(course.solution(hw1), "q_learning.py", "env.step", "env.stp")
+    files = edited(files, "rtdp.py", "env.step(a)", "env.step()")
+    write_files(code_files(course, hw1, hw1_bundle) | files, tmp_path)
+    printed = run_pytest(tmp_path, "checks/q_learning", "checks/rtdp").stdout
+    assert "'Env' object has no attribute 'stp'" in printed
+    assert "Remote" not in printed

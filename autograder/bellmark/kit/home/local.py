@@ -132,13 +132,12 @@ class Homework:
         parts = {verdict.check.part for verdict in verdicts}
         hidden = sum(part.hidden_points for part in self.manifest.parts if part.name in parts)
         if hidden and not every_check:
-            lines.append(
-                f"Hidden checks of the same rules carry another {hidden:g} points on Gradescope."
-            )
+            lines.append(f"Hidden checks carry another {hidden:g} points on Gradescope.")
         if waiting := sum(v.check.points for v in verdicts if v.waiting):
             lines.append(
-                f"Checks worth {waiting:g} points are waiting on earlier functions. Grading uses "
-                "sound versions of those, so only each part's own code counts."
+                f"Checks worth {waiting:g} point{'s' * (waiting != 1)} are waiting on earlier "
+                "functions. Grading uses sound versions of those, so only each part's own code "
+                "counts."
             )
         if deductions and self.hints != "full":
             lines.append(

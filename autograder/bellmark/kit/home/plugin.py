@@ -15,7 +15,7 @@ import pytest
 from bellmark.kit.home.local import Homework
 from bellmark.kit.judging.manifest import Check
 from bellmark.kit.judging.runs import RunOptions
-from bellmark.kit.judging.verdict import Verdict
+from bellmark.kit.judging.verdict import Verdict, listed
 from bellmark.kit.worker import execute, watchdog
 
 FAILED, NOT_STARTED, WAITING = "FAILED", "not started", "waiting"
@@ -171,6 +171,9 @@ class Checks:
                     yield f"{'':14}{_state(verdict):<12}{verdict.heading()}"
                 if verdict.note and not verdict.failure:
                     yield f"{'':14}{verdict.check.number}: {verdict.note}"
+            lacking = [v for v in own if v.check.part not in titles and v.failed_as(NOT_STARTED)]
+            if files := listed([*dict.fromkeys(f"{v.check.part}.py" for v in lacking)]):
+                yield f"{'':14}Copy your own finished {files} into this folder."
 
 
 def _state(verdict: Verdict) -> str:

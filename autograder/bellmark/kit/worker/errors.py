@@ -2,6 +2,7 @@
 
 import linecache
 import os
+import re
 import traceback
 from collections.abc import Collection
 from pathlib import Path
@@ -12,6 +13,7 @@ from bellmark.kit.worker import refusals
 
 NOT_THE_STUDENTS = {"bellmark", "checks", "conftest.py", "site-packages"}
 SKIPPED = "__skipped__"  # in a student's module: for each missing name, the error that lost it
+STAND_IN = re.compile(r"\b_?Remote(?=[A-Z])")  # to students, a check's RemoteEnv is just an Env
 ADVICE = {
     "BdbQuit": "No debugger runs during grading: remove the call to set_trace().",
     "EOFError": "Nobody is at the keyboard during a check: remove the call to input().",
@@ -50,7 +52,8 @@ def _text(error: BaseException, folder: str) -> str:
     if isinstance(error, SyntaxError):
         return str(error.msg)
     text = "".join(traceback.format_exception_only(error)).partition(": ")[2].strip()
-    return text[:1000].replace(folder + os.sep, "").encode("utf-8", "replace").decode()
+    text = STAND_IN.sub("", text[:1000].replace(folder + os.sep, ""))
+    return text.encode("utf-8", "replace").decode()
 
 
 def describe_error(error: BaseException, folder: str, support: Collection[str]) -> list[str]:
@@ -91,11 +94,12 @@ def error_failure(description: Any, call: str) -> Failure:
         if file.startswith("earlier/"):
             headline += f". Copy your own {file.removeprefix('earlier/')} into this folder."
         failure = Failure(headline, "not started")
-        failure.unwritten = text or function
     elif kind == "OutOfTime":
         failure = Failure(text, "hung", **details)
     else:
         failure = Failure(f"Your code raised {kind}: {text}".rstrip(": "), "raised", **details)
+    if kind == "NotImplementedError":  # with no file, a check called a sound version at home
+        failure.unwritten = text or function
     if file and line.isascii() and line.isdecimal() and len(line) < 9:
         failure.place = Place(file, int(line), function)
     failure.importing = imported or ("" if function else file)
