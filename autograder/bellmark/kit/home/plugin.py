@@ -172,8 +172,8 @@ class Checks:
                 if verdict.note and not verdict.failure:
                     yield f"{'':14}{verdict.check.number}: {verdict.note}"
             lacking = [v for v in own if v.check.part not in titles and v.failed_as(NOT_STARTED)]
-            if files := listed([*dict.fromkeys(f"{v.check.part}.py" for v in lacking)]):
-                yield f"{'':14}Copy your own finished {files} into this folder."
+            if files := [*dict.fromkeys(f"{v.check.part}.py" for v in lacking)]:
+                yield f"{'':14}Copy your own finished {listed(files)} into this folder."
 
 
 def _state(verdict: Verdict) -> str:
