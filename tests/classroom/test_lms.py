@@ -170,7 +170,7 @@ def test_brightspace(desk, end, username):
         f"{first}Sep 20, 2024 1104 AM{end}rtdp.py": "wrong:3",
         f"{first}Sep 20, 2024 1235 PM{end}rtdp.py": "wrong:2",
         f"{first}Sep 20, 2024 115 PM{end}hw1-submission.zip": zipped(desk, "wrong:1"),
-        f"{second}Sep 30, 2024 1035 PM{end}rtdp.py": "wrong:3",
+        f"{second}Sept. 30, 2024 1035 PM{end}rtdp.py": "wrong:3",
         f"{second}Oct 1, 2024 900 AM{end}rtdp.py": "right",
         f"{second}Oct 1, 2024 905 AM{end}answers.pdf": "%PDF-",
         "index.html": "",
@@ -181,7 +181,39 @@ def test_brightspace(desk, end, username):
     assert (desk.out / "gradebook.csv").read_bytes().startswith(b"OrgDefinedId")
     feedback = importers.brightspace_feedback(desk.out / "feedback.zip", download)
     assert (list(feedback), feedback[501]) == ([502, 501], page(desk, "Étudiante_A_501"))
-    assert "The latest attempt has no code" in desk.text("report.html")
+    assert "The latest attempt lacks rtdp.py" in desk.text("report.html")
+
+
+@pytest.mark.parametrize(
+    "layout", ["T_s_attempt_2027-01-0{}-10-00-00_", "5-8 - S - Jan {}, 2027 900 AM/"]
+)
+@pytest.mark.parametrize(
+    ("attempts", "score", "note"),
+    [
+        ([{"rtdp.py": "right"}, {"answers.zip": {"answers.pdf": ""}}], "100", "lacks rtdp.py"),
+        ([{"a.zip": {"hw/rtdp.py": "right"}}, {"plots.py": "x"}], "100", "lacks rtdp.py"),
+        ([{"rtdp.py": "odd"}, {"rtdp.py": "right"}, {"backups.py": "x"}], "100", "lacks rtdp.py"),
+        ([{"rtdp.py": "odd"}, {"a.zip": {"hw/RTDP (1).py": "right"}}], "100", None),
+        ([{"a.zip": "damaged"}, {"rtdp.py": "right"}], "100", None),
+        ([{"rtdp.py": "right"}, {"a.zip": "damaged"}], "0", "a.zip"),
+        ([{"rtdp.py": "right", "backups.py": "x"}, {"backups.py": "y"}], "0", "has rtdp.py"),
+    ],
+)
+def test_attempts_count_back_to_one_that_is_replaced(desk, layout, attempts, score, note):
+    download = {
+        layout.format(day) + name: desk.zip(sent).read_bytes() if isinstance(sent, dict) else sent
+        for day, files in enumerate(attempts, 1)
+        for name, sent in files.items()
+    }
+    assert [row["score"] for row in desk.grade(desk.zip(download))] == [score]
+    report = desk.text("report.html")
+    assert note in report if note else "To look at" not in report
+
+
+def test_a_helper_sent_afterwards_lies_beside_the_code(desk):
+    start = "5-8 - S - Jan 1, 2027"
+    desk.grade(desk.zip({f"{start} 900 AM/rtdp.py": "right", f"{start} 905 AM/utils.py": "x = 1"}))
+    assert desk.text("sources/S_5/utils.py") == "x = 1"
 
 
 def test_attempts_that_cannot_be_put_in_order_are_refused(desk):

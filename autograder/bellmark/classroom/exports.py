@@ -5,16 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import astuple, dataclass
+from itertools import count
 from pathlib import Path
 
 from bellmark.classroom.gradescope import FOLDER_NAME, METADATA_FILE, read_metadata
 from bellmark.classroom.layouts import CANVAS, Upload, read_download, why_not_canvas
 from bellmark.classroom.out_folder import PRIVATE
-from bellmark.classroom.records import Person, Submission, one_line
+from bellmark.classroom.records import Person, Submission, one_line, some_of
 from bellmark.classroom.unpack import is_package
 from bellmark.errors import UserError
+from bellmark.intake import Refused
 from bellmark.intake.files import Unreadable, reading
-from bellmark.intake.names import is_zip, key, unmarked
+from bellmark.intake.listing import list_contents
+from bellmark.intake.names import is_notebook, is_zip, key, unmarked
 from bellmark.intake.tree import Node, as_file, children, is_folder, open_zip
 
 GRADESCOPE, FOLDERS = "Gradescope export", "Folder of submissions"
@@ -77,7 +80,7 @@ def _recognise(
     for _ in range(_DEEPEST):
         if METADATA_FILE in level:
             return _from_gradescope(level)
-        if download := _from_download(level):
+        if download := _from_download(level, wanted):
             return download
         packages = {name: node for name, node in level.items() if is_package(name, node)}
         if not packages or _is_one_submission(level, wanted):
@@ -156,7 +159,7 @@ def _from_gradescope(level: dict[str, Node]) -> Export:
     return _with_additions(GRADESCOPE, [listed[name] for name in sorted(listed)], rest)
 
 
-def _from_download(level: dict[str, Node]) -> Export | None:
+def _from_download(level: dict[str, Node], wanted: set[str]) -> Export | None:
     """None unless an LMS wrote these names."""
     kind, uploads = read_download(level)
     rest = {name: node for name, node in level.items() if name not in uploads}
@@ -172,33 +175,29 @@ def _from_download(level: dict[str, Node]) -> Export | None:
     by_user = defaultdict(list)
     for upload in uploads.values():
         by_user[upload.user or upload.name].append(upload)
-    submissions = [_latest_attempt(own, level) for own in by_user.values()]
+    submissions = [_submission(own, level, wanted) for own in by_user.values()]
     return _with_additions(kind, submissions, rest)
 
 
-def _latest_attempt(uploads: list[Upload], level: dict[str, Node]) -> Submission:
-    """An attempt with no code, such as a PDF sent afterwards, is added to the one before it."""
-
+def _submission(uploads: list[Upload], level: dict[str, Node], wanted: set[str]) -> Submission:
     def holds_code(upload: Upload) -> bool:
         node = level[upload.entry]
         files = {upload.file: node} if upload.file else _peek(node)
         return any(is_package(*file) or unmarked(file[0]).is_python for file in files.items())
 
-    notes = []
+    notes: list[str] = []
     if len({upload.attempt for upload in uploads}) > 1:
-        last = max(upload.time for upload in uploads)
-        start = max((upload.time for upload in uploads if holds_code(upload)), default=last)
-        uploads = [upload for upload in uploads if upload.time >= start]
-        if start != last:
-            notes.append(f"The latest attempt has no code, so that of {start} is graded with it.")
+        uploads, notes = _latest_work(uploads, level, wanted)
     # Feedback is attached to the last upload, so put the best one for that last.
     uploads.sort(key=lambda upload: (holds_code(upload), is_zip(upload.file), upload.attachment))
     files: dict[str, Node] = {}
+    several = len({upload.attempt for upload in uploads}) > 1
     for upload in uploads:
-        name = upload.file or upload.entry
-        while name in files:
-            name = f"Copy of {name}"
-        files[name] = level[upload.entry]
+        # The attempts' folders become one, so that a helper sent later can be imported.
+        inside = _peek(level[upload.entry]) if several and is_folder(level[upload.entry]) else {}
+        for name, node in (inside or {upload.file or upload.entry: level[upload.entry]}).items():
+            copies = ("Copy of " * number + name for number in count())
+            files[next(copy for copy in copies if copy not in files)] = node
     return Submission(
         ", ".join(upload.entry for upload in uploads),
         [((name,), node) for name, node in files.items()],
@@ -206,3 +205,48 @@ def _latest_attempt(uploads: list[Upload], level: dict[str, Node]) -> Submission
         notes,
         uploads,
     )
+
+
+def _latest_work(
+    uploads: list[Upload], level: dict[str, Node], wanted: set[str]
+) -> tuple[list[Upload], list[str]]:
+    """The uploads to grade, and notes for staff.
+
+    Students send a forgotten file, or each of their files, as an attempt of its own. So earlier
+    attempts count too, back to the first whose code a later one replaces.
+    """
+    attempts = defaultdict(list)
+    for upload in uploads:
+        attempts[upload.time].append(upload)
+    kept: list[Upload] = []
+    notes: list[str] = []
+    sent: set[str] = set()
+    for time in sorted(attempts, reverse=True):
+        code = _code_in(attempts[time], level, wanted)
+        if code is None:  # it may have replaced anything before it
+            return kept if sent & wanted else kept + attempts[time], notes
+        lacking = some_of(sorted(code[name] for name in code.keys() & wanted - sent))
+        if not sent.isdisjoint(code):
+            if lacking:
+                notes.append(f"The attempt of {time} is not graded, but only it has {lacking}.")
+            break
+        if kept and lacking:
+            notes.append(f"The latest attempt lacks {lacking}, so that of {time} is graded too.")
+        kept += attempts[time]
+        sent |= code.keys()
+    return kept, notes
+
+
+def _code_in(
+    uploads: list[Upload], level: dict[str, Node], wanted: set[str]
+) -> dict[str, str] | None:
+    """The names of the Python files, by `key`. None if an archive or notebook is unreadable."""
+    with (
+        suppress(Refused),
+        list_contents([((one.file or one.entry,), level[one.entry]) for one in uploads]) as listing,
+    ):
+        packed = [file for file in listing.files if is_package(file.name, file)]
+        if all(is_notebook(file.name) and not file.fault for file in packed):
+            names = {key(file.name): file.name for file in listing.files}
+            return {k: name for k, name in names.items() if k in wanted or unmarked(name).is_python}
+    return None

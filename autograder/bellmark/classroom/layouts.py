@@ -56,7 +56,7 @@ class Upload(NamedTuple):
         text = re.sub(r"\s(\d\d?)[:_]?(\d\d)(?!\d)(?=\D*$)", r" \1:\2 ", self.attempt)
         for form in ("%Y-%m-%d-%H-%M-%S", *_BRIGHTSPACE_DATES):
             with suppress(ValueError):
-                return datetime.strptime(re.sub("[,.]", "", text).strip(), form)
+                return datetime.strptime(re.sub(r"[,.]|(?<=Sep)t\b", "", text).strip(), form)
         raise UserError(
             f"Cannot read the date in {self.entry!r}, so cannot tell which attempt is the latest. "
             "Download again with your language set to English, or delete the earlier attempts."

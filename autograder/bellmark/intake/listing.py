@@ -20,7 +20,7 @@ class Listing:
 
 
 @contextmanager
-def list_contents(submission: Path) -> Iterator[Listing]:
+def list_contents(submission: Path | list[tuple[Parts, Node]]) -> Iterator[Listing]:
     """Everything but the clutter, sorted by path, and readable inside the `with` block.
 
     A file that is too big to use, and a zip that cannot be opened, are listed with their faults.
@@ -28,8 +28,9 @@ def list_contents(submission: Path) -> Iterator[Listing]:
     """
     with ExitStack() as stack:
         walk = _Walk(stack)
-        place = submission.resolve()
-        if place.is_dir():
+        if isinstance(submission, list):
+            walk.waiting.append(((), submission, 0))
+        elif (place := submission.resolve()).is_dir():
             walk.waiting.append(((), place, 0))
         elif is_zip(submission.name) or (not submission.suffix and _holds_a_zip(place)):
             walk.enter_zip(replace(tree.as_file(place), path=(submission.name,)), (), 0)
