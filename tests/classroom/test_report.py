@@ -185,6 +185,15 @@ def test_a_long_list_says_how_many_more_it_has(desk, browser):
         assert page.locator("#attention tbody tr:visible").count() == 12
 
 
+def test_earlier_homework_that_was_left_out_is_no_failure(desk):
+    earlier = replace(MANIFEST.checks[0], points=0, title="Earlier")
+    desk.assign(parts=MANIFEST.parts[1:], checks=[earlier, MANIFEST.checks[2]])
+    desk.grade(desk.folder({"A/rtdp.py": "unwritten", "B/rtdp.py": "wrong:1"}))
+    for name in "AB":
+        assert "What the checks saw: 1 failed" in desk.text(f"feedback/{name}.html")
+    assert re.search(r">1 of 2<.*\n.*Earlier", desk.text("report.html"))
+
+
 def test_a_waived_check_is_shown_as_such(desk):
     desk.assign(checks=[replace(MANIFEST.checks[0], waived=True), *MANIFEST.checks[1:]])
     desk.grade(desk.gradescope(("A", "wrong:1", {})))

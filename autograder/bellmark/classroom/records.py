@@ -140,6 +140,10 @@ class Grade:
             self.problems = {"": results["output"]}
         self.deductions = _deductions(results, "deductions", self.rows)
         self.visible_deductions = _deductions(results, "visible_deductions", self.rows)
+        # Earlier homework may be left out, which is no failure.
+        self.rows = [
+            row for row in self.rows if row.check.part in self.parts or row.kind != "not started"
+        ]
 
     def unmarked(self, manifest: Manifest) -> list[str]:
         return [one.name for one in manifest.written if one.name not in self.adjustment.written]
