@@ -75,6 +75,9 @@ def test_a_file_as_staff_save_it(desk, export, content):
     [
         ("Lateness (hours)", "5", "1"),
         ("Hours late", "25 h", "2"),
+        ("Late hours", "25", "2"),
+        ("hrs late", "5", "1"),
+        ("Lateness in minutes", "30", "1"),
         ("late (min)", "1445", "1"),
         ("Lateness (H:M:S)", "49:00:00", "3"),
         ("Lateness (H:M:S)", "00:09:59", ""),
@@ -97,6 +100,9 @@ def test_lateness_is_read_in_its_unit(desk, export, heading, cell, days):
         "Student,ID,SIS User ID,SIS Login ID,Section,q1 (551),Current Score\n"
         ",,,,,Manual Posting,\n    Points Possible,,,,,10.00,(read only)\n"
         '"B, Student",1102,8,b,A,7.50,75\n"Student, Test",1199,,abc,A,,\n',
+        "Student,ID,Section,q1 (551),Midterm corrections (552),Late work quiz (553)\n"
+        "Points Possible,,,10,5,5\nStudent B,8,A,7.5,3,3\n",
+        "id,q1,correction (+/-)\n8,7.5,\n",
         "Username,Student ID,q1 [Total Pts: 10 Score] |551\nb,8,7.50\n",
         "OrgDefinedId,q1 Points Grade <Numeric MaxPoints:10>,End-of-Line Indicator\n#8,7.5,#\n",
     ],
@@ -111,6 +117,31 @@ def test_a_student_called_sum_is_not_a_row_of_totals(desk, rows):
     export = desk.folder({"Student Sum/rtdp.py": "right", "Mean/rtdp.py": "right"})
     graded = adjusted(desk, export, f"Last name,First name,q1\n{rows}\nMean,,3")
     assert [row["score"] for row in graded] == ["103", "107"]
+
+
+@pytest.mark.parametrize("name", ["Max Sum", "Sum, Max"])
+def test_a_label_that_is_the_surname_of_a_student_with_no_row_is_refused(desk, name):
+    with pytest.raises(UserError, match=f":\n  Row 3 may be totals, or about {name}"):
+        adjusted(desk, desk.folder({f"{name}/rtdp.py": "right"}), "name,days late\nMax,2\nSum,2")
+
+
+def test_a_column_without_a_heading_is_named(desk, export, capsys):
+    adjusted(desk, export, "id,,q1,\n8,,7,Good")
+    assert "not used: number 4, which has no heading." in capsys.readouterr().out
+
+
+def test_a_comment_keeps_its_lines(desk, export):
+    rows = adjusted(desk, export, 'id,q1,q1 comment\n8,7,"- One\r\n\r\n- Two "')
+    assert "<blockquote>- One\n\n- Two</blockquote>" in desk.text("feedback/Student_B_8.html")
+    assert adjusted(desk, export, (desk.out / "grades.csv").read_bytes()) == rows
+
+
+def test_a_student_who_is_struck_out(desk, export):
+    book = openpyxl.load_workbook(path := workbook(desk.home / "a.xlsx", 2))
+    book.active["A2"].font = openpyxl.styles.Font(strike=True)
+    book.save(path)
+    with pytest.raises(UserError, match="Row 2 has a cell under 'id' that is struck through"):
+        desk.grade(export, adjust=path)
 
 
 @pytest.mark.parametrize(
@@ -276,6 +307,12 @@ def test_a_formula_that_failed_is_not_an_empty_cell(desk, export):
         ("id,q1\nOut of,5\n8,5", "q1 out of 5, not 10"),
         ("Student,ID,Section,q1 (55)\nPoints Possible,,,5\nStudent B,8,,5", "out of 10"),
         ("id,correction (%),reason\n8,5,x", "must be in points"),
+        ("id,correction (-),reason\n8,5,x", "must be in points"),
+        ("id,Q1 (-)\n8,2", "out of 10"),
+        ("id,q1,q1 comment\n8,5,#N/A", "'#N/A', from a formula that failed"),
+        ("id,correction,reason\n8,5,#REF!", "'#REF!', from a formula that failed"),
+        ("id,q1,Total hours late\n8,1,5", "'days late' or 'hours late'"),
+        ("Student,ID,Section,excused,HW1 Q1 (55)\nStudent B,8,,,5", "If it is 'q1'"),
         ("id,Lateness (weeks)\n8,1", "days, hours or minutes"),
         ("id,Lateness (H:M:S)\n8,5", "Write it as H:M:S"),
         ("id,Lateness (hours)\n8,2 days", "plain number"),

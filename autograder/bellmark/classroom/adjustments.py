@@ -7,9 +7,9 @@ from pathlib import Path
 
 from bellmark.classroom import headings
 from bellmark.classroom.headings import UNITS, WHAT, WHO
-from bellmark.classroom.records import Adjustment, Grade, points
+from bellmark.classroom.records import Adjustment, Grade, one_line, points
 from bellmark.classroom.roster import Nobody, Roster, squeezed
-from bellmark.classroom.sheets import Table, plain, read_tables
+from bellmark.classroom.sheets import STRUCK, Table, plain, read_tables
 from bellmark.errors import UserError
 from bellmark.kit.judging.manifest import Manifest
 
@@ -20,6 +20,7 @@ _MAXIMUM = re.compile(r"pointspossible|max(imum)?(points)?|outof")
 _NOT_STUDENT = re.compile(
     rf"totals?|sum|average|mean|median|manualposting.*|muted|{_MAXIMUM.pattern}"
 )
+_FAILED_FORMULA = re.compile(r"#(N/A|[A-Z]+(/0)?[!?])|Err:\d+")
 _POINTS = "pts?|points?"
 _MINUTES_IN = {"days": 24 * 60, "hours": 60, "minutes": 1}
 
@@ -35,17 +36,25 @@ def read_adjustments(path: Path, manifest: Manifest, grades: list[Grade], grace:
     except ValueError as error:
         raise UserError(f"{path} has {error}") from None
     what = {key: found[0] for key, found in columns.items() if key not in WHO}
+    naming = [index for key in WHO for index in columns.get(key, [])]
     unit = headings.lateness_unit(table.header[what["days late"]] if "days late" in what else "")
     roster = Roster({grade: grade.ids for grade in grades})
     seen: dict[Grade, int] = {}  # the row of each
+    totals: dict[int, str] = {}  # their labels, by row
     errors = []
     for number, raw in table.rows.items():
         row = list(map(plain, raw))
         who = {key: [row[index] for index in columns.get(key, []) if row[index]] for key in WHO}
         name = " ".join(who["name"][:1] or who["first name"][:1] + who["last name"][:1])
         ids = who["id"] + who["email"]
-        cells = {key: row[i] for key, i in what.items() if row[i].casefold() not in _BLANK}
+        cells = {
+            key: _paragraphs(raw[index]) if key.startswith("comment ") else row[index]
+            for key, index in what.items()
+            if row[index].casefold() not in _BLANK
+        }
         doubts = [index for index in what.values() if (number, index) in table.doubts]
+        if cells:  # a line through the name may cancel the whole row
+            doubts += [index for index in naming if table.doubts.get((number, index)) == STRUCK]
         if raw[: len(table.header)] == table.header or not (cells or doubts):
             continue
         try:
@@ -55,6 +64,7 @@ def read_adjustments(path: Path, manifest: Manifest, grades: list[Grade], grace:
             if _NOT_STUDENT.fullmatch(label) and not _is_student(roster, name, ids):
                 if _MAXIMUM.fullmatch(label):
                     _require_same_points(cells, manifest)
+                totals[number] = label
                 continue
             if doubts:
                 heading, why = plain(table.header[doubts[0]]), table.doubts[number, doubts[0]]
@@ -68,6 +78,14 @@ def read_adjustments(path: Path, manifest: Manifest, grades: list[Grade], grace:
             grade.adjustment = adjustment
         except ValueError as error:
             errors.append(f"Row {number} {error}")
+    errors += [
+        f"Row {number} may be totals, or about {grade.student.name}. Give their id or whole name, "
+        "or delete the row."
+        for number, label in totals.items()
+        for grade in grades
+        if grade not in seen
+        if label == squeezed(grade.student.name.partition(",")[0].rpartition(" ")[2])  # surname
+    ]
     if errors:
         raise UserError("\n  ".join([f"Nothing was graded, because of these in {path}:", *errors]))
     lines = [f"Students adjusted from {path.name}: {len(seen)}."]
@@ -95,6 +113,10 @@ def _table(path: Path, manifest: Manifest) -> Table:
             f"Name the one to use {manifest.assignment}."
         )
     return tables[(own or list(tables))[0]]
+
+
+def _paragraphs(cell: str) -> str:
+    return "\n".join(map(one_line, cell.strip().removeprefix("'").splitlines()))
 
 
 def _is_student(roster: Roster, name: str, ids: list[str]) -> bool:
@@ -143,6 +165,8 @@ def _adjustment(cells: dict[str, str], manifest: Manifest, unit: str, grace: int
                 f"has a reason and no correction. Put it under '{min(marks)} comment'."
             )
         comments = dict.fromkeys(marks, cells["reason"])  # it can only be about the mark
+    for text in filter(_FAILED_FORMULA.fullmatch, cells.values()):
+        raise ValueError(f"has {text!r}, from a formula that failed, in text for the student.")
     return Adjustment(marks, correction, cells.get("reason", ""), days, excused in _YES, comments)
 
 

@@ -21,7 +21,7 @@ WHO = {
 WHAT = {
     "correction": ["correction", "corrections", "adjustment", "adjust"],
     "reason": ["reason", "correction reason", "reason for correction", "adjustment reason"],
-    "days late": ["days late", "late days", "days late or excused", "lateness", "late"],
+    "days late": ["days late or excused", "lateness", "late"],
     "excused": ["excused", "late excused"],
 }
 UNITS = {"days": "d|days?", "hours": "h|hrs?|hours?", "minutes": "mins?|minutes?"}
@@ -34,7 +34,11 @@ _REMARK = re.compile(r"[(\[%]|(?:/|out of) ?\d| points grade <|$")
 def spellings(manifest: Manifest) -> dict[str, str]:
     """The column that each heading stands for, such as "correction" or "mark q1"."""
     known = WHO | WHAT
-    known["days late"] = [*known["days late"], *(f"{unit} late" for unit in UNITS)]
+    known["days late"] = known["days late"] + [
+        form.format(unit)
+        for form in ("{} late", "late {}", "lateness {}", "lateness in {}")
+        for unit in (*UNITS, "hrs", "mins")
+    ]
     for question in manifest.written:
         name, title = question.name, question.title
         names = [name, f"written {name}", f"{name} {title}", *filter(squeezed, [title])]
@@ -60,7 +64,8 @@ def read_heading(heading: str, known: dict[str, str]) -> tuple[str, str]:
 def find_columns(table: Table, manifest: Manifest) -> tuple[dict[str, list[int]], list[str]]:
     """The positions of each column that is there, and the unused headings. Raises ValueError."""
     known, header = spellings(manifest), list(map(plain, table.header))
-    for index, (title, most) in assignment_columns(table).items():
+    assignments = assignment_columns(table)
+    for index, (title, most) in assignments.items():
         header[index] = title if most is None else f"{title} ({points(most)} pts)"
     columns = defaultdict(list)
     for index, heading in enumerate(header):
@@ -68,7 +73,7 @@ def find_columns(table: Table, manifest: Manifest) -> tuple[dict[str, list[int]]
     if len(late := columns.get("days late", [])) > 1:  # grades.csv has "late" beside "days_late"
         columns[""] += [index for index in late if squeezed(header[index]) == "late"]
         columns["days late"] = [index for index in late if index not in columns[""]] or late
-    unused = [header[index] for index in sorted(columns.pop("", [])) if header[index]]
+    unused = sorted(columns.pop("", []))
     most_points = {f"mark {question.name}": question.points for question in manifest.written}
     for key, (first, *others) in columns.items():
         if others and key not in WHO:
@@ -80,8 +85,15 @@ def find_columns(table: Table, manifest: Manifest) -> tuple[dict[str, list[int]]
                 header[first], read_heading(header[first], known)[1], most_points.get(key)
             )
     absent = {text: key for text, key in known.items() if key not in columns and key not in WHO}
-    _refuse_near_misses(unused, absent)
-    return dict(columns), unused
+    _refuse_near_misses([header[index] for index in unused if index not in assignments], absent)
+    # An LMS's other assignments may be called anything, such as "Midterm corrections".
+    marks = {text: key for text, key in absent.items() if key in most_points}
+    _refuse_near_misses([header[index] for index in unused], marks)
+    return dict(columns), [
+        header[index] or f"number {index + 1}, which has no heading"
+        for index in unused
+        if header[index] or any(row[index].strip() for row in table.rows.values())
+    ]
 
 
 def _refuse_near_misses(unused: list[str], absent: dict[str, str]) -> None:
@@ -94,9 +106,10 @@ def _refuse_near_misses(unused: list[str], absent: dict[str, str]) -> None:
         close = [text for text in close if _digits(text) == _digits(name)]  # q10 is not q1
         words = map(squeezed, re.split(r"[\W_]+", heading))
         if close := close + [word for word in words if word in alike and word != "reason"]:
-            key = alike[close[0]]
+            key = alike[close[0]].removeprefix("mark ")
+            names = [f"{unit} late" for unit in UNITS] if key == "days late" else [key]
             raise ValueError(
-                f"a column headed {heading!r}. If it is {key.removeprefix('mark ')!r}, call it "
+                f"a column headed {heading!r}. If it is {' or '.join(map(repr, names))}, call it "
                 "that. If not, give it a heading that is less alike."
             )
 
@@ -114,7 +127,9 @@ def lateness_unit(heading: str) -> str:
 
 
 def _require_points(heading: str, remark: str, most: float | None) -> None:
-    rest = re.sub(rf"{_POINTS}|out of|max(imum)?|\b0 ?[-\u2013]|[()\[\]/:+\-\s]", "", remark)
+    rest = re.sub(
+        rf"{_POINTS}|out of|max(imum)?|\b0 ?[-\u2013]|\+ ?/? ?-|[()\[\]/:+\s]", "", remark
+    )
     if rest and not (
         re.fullmatch(r"\d+([.,]\d+)?", rest) and float(rest.replace(",", ".")) == most
     ):
@@ -124,7 +139,8 @@ def _require_points(heading: str, remark: str, most: float | None) -> None:
 
 def _bare(heading: str) -> str:
     """Equal for "q1", "Q 1" and "q1_points"."""
-    return re.sub(rf"(?<=.){_POINTS}$", "", squeezed(heading.replace("%", "percent")))
+    spelt = heading.replace("%", "percent").replace("(-", "minus")  # these change the meaning
+    return re.sub(rf"(?<=.){_POINTS}$", "", squeezed(spelt))
 
 
 def _digits(text: str) -> str:

@@ -11,6 +11,7 @@ from bellmark.classroom.records import one_line
 from bellmark.errors import UserError
 
 MOST_MB = 20
+STRUCK = "is struck through. Empty it, or take the line away"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods are zips; xls is older
 
 

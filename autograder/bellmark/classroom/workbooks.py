@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 import openpyxl
 import xlrd
 
-from bellmark.classroom.sheets import Table
+from bellmark.classroom.sheets import STRUCK, Table
 from bellmark.errors import UserError
 
 MOST_CELLS = 2_000_000
@@ -22,7 +22,6 @@ MOST_UNPACKED_MB = 100
 
 _HIDDEN = "is hidden. Unhide it, or delete it"
 _MERGED = "is merged with another. Unmerge them, and fill in each"
-_STRUCK = "is struck through. Empty it, or take the line away"
 _UNSAVED = "is a formula with no saved value. Recalculate the file in a spreadsheet, and save it"
 _FORMAT = "holds {:.10g}, which its format shows as something else. Make it a plain number"
 _PLAIN_FORMAT = re.compile(
@@ -179,7 +178,7 @@ def _require_small(cells: int) -> None:
 
 def _doubt(value: object, number_format: str, is_hidden: bool, is_struck: bool) -> str:
     if is_hidden or is_struck:
-        return _HIDDEN if is_hidden else _STRUCK
+        return _HIDDEN if is_hidden else STRUCK
     if isinstance(value, bool) or not isinstance(value, int | float) or not value:
         return ""
     # A format has a section for positive numbers, and may have another for negative ones.
