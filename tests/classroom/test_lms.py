@@ -75,7 +75,7 @@ def test_canvas(desk, capsys):
     assert {who: name for who, (name, _) in feedback.items()} == {1101: "hw1.zip", 1102: "rtdp.py"}
     inside = zipfile.ZipFile(io.BytesIO(feedback[1101][1])).read("feedback.html")
     assert inside == page(desk, "aétudiante_1101")
-    assert "no file of theirs to comment on: bstudent." in capsys.readouterr().out
+    assert "no file of theirs to comment on: B, Student." in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("end", ["/", "_/", "_"])
@@ -114,6 +114,24 @@ def test_moodle_in_another_language_with_extra_credit(desk, capsys):
     words = ("ID", "Bewertung", "Zuletzt geändert (Bewertung)")
     assert importers.moodle_grades(desk.out / "gradebook.csv", words) == {31: 90, 32: 100}
     assert "Moodle skips a higher grade: Student B." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("folders", "headings", "cells", "grades"),
+    [
+        (["Teilnehmer_in_31", "Teilnehmer_in_33"], "Status", ["Ja"] * 3, {31: 90, 33: 60}),
+        (["X_32", "Y_31"], "Name,Gruppe", ["A,X", "B,X", "C,Y"], {31: 90, 32: 90, 33: 60}),
+    ],
+)
+def test_moodle_s_blind_marking_and_groups_in_another_language(
+    desk, folders, headings, cells, grades
+):
+    rows = [f'Teilnehmer/in {31 + n},{own},,"100,00",-\n' for n, own in enumerate(cells)]
+    paths = [f"{folder}_assignsubmission_file/rtdp.py" for folder in folders]
+    download = dict(zip(paths, ["wrong:1", "wrong:2"], strict=True))
+    graded(desk, download, f"ID,{headings},Bewertung,Bestwertung,Zuletzt\n{''.join(rows)}")
+    words = ("ID", "Bewertung", "Zuletzt")
+    assert importers.moodle_grades(desk.out / "gradebook.csv", words) == grades
 
 
 def test_a_moodle_group_s_number_is_not_a_student_s(desk):
@@ -241,6 +259,25 @@ def test_from_gradescope_to_canvas(desk, capsys):
     assert scores == {1101: 90, 1102: 100, 1103: None, 1104: 55}
     assert "certainly theirs: Student C." in capsys.readouterr().out
     assert [row["status"] for row in desk.table()].count("missing") == 2
+
+
+def test_an_id_that_is_a_classmate_s_does_not_give_them_the_grade(desk, capsys):
+    graded(desk, desk.gradescope(("Étudiante A", "right", {"sid": "10"})), CANVAS)
+    assert importers.canvas_grades(desk.out / "gradebook.csv", "551")[1104] == 55
+    assert "certainly theirs: Étudiante A." in capsys.readouterr().out
+
+
+def test_canvas_s_students_get_their_names_from_the_gradebook(desk, capsys):
+    download = {"cstudent_1104_901_rtdp.py": "right", "team_1103_902_rtdp.py": "odd"}
+    rows = graded(desk, download, CANVAS)
+    assert rows[2:] == [("C, Student", "1104", "100"), ("team", "1103", "40")]
+    assert "C, Student" in desk.text("feedback/cstudent_1104.html")
+    assert "A, Étudiante (missing); B, Student (missing)." in capsys.readouterr().out
+
+
+def test_a_row_with_no_name_goes_by_its_id(desk):
+    gradebook = "Username,hw1 Points Grade,End-of-Line Indicator\n#ab1,,#\n"
+    assert ("ab1", "ab1", "") in graded(desk, {"A/rtdp.py": "right"}, gradebook)
 
 
 def test_only_a_finished_grade_replaces_what_the_gradebook_has(desk):

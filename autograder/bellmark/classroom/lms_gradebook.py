@@ -126,15 +126,18 @@ class LmsGradebook:
         use_ids = same_lms or kind in (GRADESCOPE, BLACKBOARD)
         roster = Roster({one: [one.student.id * use_ids, one.student.email] for one in grades})
         taken = {grade.folder.casefold() for grade in grades}
-        rows: dict[Grade, list[tuple[int, list[str]]]] = defaultdict(list)  # their numbers and ids
+        # Each row's number, name and ids.
+        rows: dict[Grade, list[tuple[int, str, list[str]]]] = defaultdict(list)
+        named: set[Grade] = set()  # those whose name is in a row that matched nobody
         absent = []
+        group_column = self._group_column(grades)
         for number, cells in self._students():
             name = " ".join(filter(None, map(cells.get, _NAMES)))
             own_id = cells.get(self._form.download_id, "")
             email = next(filter(None, map(cells.get, _EMAILS)), "")
             school_ids = [cells[key].removeprefix("#") for key in SCHOOL_IDS if cells.get(key)]
             ids = [own_id] if same_lms else [*school_ids, email]
-            groups = [one for one in grades if one.student.name == cells.get("group")]
+            groups = [one for one in grades if one.student.name == group_column.get(number)]
             if len(groups) == 1:  # Moodle's download names the group, and its worksheet the members
                 self._grades[number] = groups[0]
                 continue
@@ -145,21 +148,37 @@ class LmsGradebook:
                 if kind == MOODLE and same_lms and not names_agree:
                     raise Nobody
             except Nobody:
-                student = Person(name or own_id, next(filter(None, [*ids, own_id]), ""), email)
+                named |= roster.matches(name)
+                known_by = next(filter(None, [*ids, own_id]), "")
+                student = Person(name or known_by, known_by, email)
                 note = f"Is in {self._path.name}, but no submission was matched to them."
                 nothing = Submission(self._path.name, None, [student], [note])
                 absent.append(grade := Grade(student, nothing, new_folder_name(student, taken)))
             except ValueError:  # it could be either of two students
                 continue
-            rows[grade].append((number, [*school_ids, email]))
-        for grade, own in rows.items():
-            if len(own) == 1:
-                [(number, grade.gradebook_ids)] = own
-                self._grades[number] = grade
+            rows[grade].append((number, name, [*school_ids, email]))
+        for grade, [(number, name, ids), *others] in rows.items():
+            name_fits = grade in roster.matches(name)
+            # A student who mistypes their id on Gradescope may type a classmate's.
+            if others or (grade in named and not name_fits and not same_lms):
+                continue
+            self._grades[number], grade.gradebook_ids = grade, ids
+            if kind == CANVAS and name_fits:  # its download has only "lastfirst"
+                grade.student.name = name
         for grade in self._without_row(grades):
             note = f"No one row of {self._path.name} is certainly {grade.student.name}'s."
             grade.submission.notes.append(f"{note} Enter the score in the LMS yourself.")
         return absent
+
+    def _group_column(self, grades: Sequence[Grade]) -> dict[int, str]:
+        """Each row's group, if Moodle's download is named by group. The heading may be foreign."""
+        names = {grade.student.name for grade in grades if grade.submission.uploads}
+        for index, heading in enumerate(self._headings):
+            cells = {number: plain(row[index]) for number, row in self._table.rows.items()}
+            is_unknown = not heading and self._form is _WORKSHEET
+            if heading == "group" or (is_unknown and names and names <= set(cells.values())):
+                return cells
+        return {}
 
     def _without_row(self, grades: Sequence[Grade]) -> list[Grade]:
         placed = set(self._grades.values())
@@ -235,7 +254,9 @@ def _worksheet_headings(table: Table) -> list[str]:
     if _form(table.header) or not most:
         return []
     english = {i: "email" for i, cells in enumerate(columns) if all("@" in cell for cell in cells)}
-    english |= {0: "identifier", 1: "fullname", most[-1] - 1: "grade", most[-1]: "maximumgrade"}
+    if 2 * len(set(columns[1])) > len(columns[1]):  # with blind marking, the status is there
+        english[1] = "fullname"
+    english |= {0: "identifier", most[-1] - 1: "grade", most[-1]: "maximumgrade"}
     return [english.get(index, "") for index in range(len(table.header))]
 
 

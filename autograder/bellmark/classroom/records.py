@@ -248,7 +248,8 @@ def one_line(text: str) -> str:
 def some_of(names: Iterable[str]) -> str:
     every = list(names)
     more = f" and {len(every) - MOST_NAMED} more" if len(every) > MOST_NAMED else ""
-    return ", ".join(every[:MOST_NAMED]) + more
+    between = "; " if any("," in name for name in every) else ", "  # as in "Last, First"
+    return between.join(every[:MOST_NAMED]) + more
 
 
 def points(value: float) -> str:

@@ -27,7 +27,7 @@ class Roster:
         shown = ", ".join(filter(None, [*ids, name])) or "no name"
         # A download may put a username or an id beside the name.
         texts = [*ids, name, *(f"{one} {name}" for one in ids if name)]
-        matches = [found for text in texts if (found := self._matches(text))]
+        matches = [found for text in texts if (found := self.matches(text))]
         if not matches:
             raise Nobody(f"({shown}) matches nobody in the export.")
         agreed = sorted(set.intersection(*matches), key=lambda grade: grade.folder)
@@ -43,7 +43,7 @@ class Roster:
             raise ValueError(f"({shown}) matches {folders}. Give the id or the email.")
         return possible[0]
 
-    def _matches(self, text: str) -> set[Grade]:
+    def matches(self, text: str) -> set[Grade]:
         if exact := self._grades.get(_exact(text)):
             return exact
         return set().union(*(self._grades.get(one, ()) for one in _spellings(text)))
