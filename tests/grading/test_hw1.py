@@ -47,7 +47,7 @@ def test_an_ambiguous_file_is_named_first_and_the_rest_are_graded(grade, toy_bun
 def test_a_wrong_backups_file_costs_nothing_later(grade, hw1_bundle, reference, edited):
     results = grade(hw1_bundle, edited(reference, "backups.py", "r + gamma *", "r +"))
     assert {row["tags"][0] for row in lost(results)} == {"backups"}
-    assert all(row["extra_data"]["mistakes"] for row in lost(results))
+    assert [deduction["id"] for deduction in results["extra_data"]["deductions"]] == ["no-discount"]
 
 
 def test_the_readme_shows_a_real_result(grade, hw1_bundle, reference, edited, course):
