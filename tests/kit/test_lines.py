@@ -46,6 +46,23 @@ def test_a_helper_with_no_return_is_named_only_if_its_result_is_used(use, is_fou
     assert code.helper_without_return("f") == (("m.py", 1, "aid") if is_found else None)
 
 
+@pytest.mark.parametrize(
+    ("source", "line"),
+    [
+        ("def aid(x):\n if x: return 1\n x * 2\ndef f(x): return 1 + aid(x)", 3),
+        ("def aid(x):\n if x: y = 1\n else: return 2\ndef f(x): return 1 + aid(x)", 2),
+        ("def f(x):\n def aid(): x * 2\n return 1 + aid()", 2),
+        ("class f:\n def aid(self): 2\n def get(self): return 1 + self.aid()", 2),
+        ("class f:\n def pop(self): 2\n def get(self): return 1 + self.items.pop()", None),
+        ("def aid(x):\n if x: return 1\ndef f(x): return aid(x) is None", None),
+        ("def aid(x):\n while True: return x\ndef f(x): return 1 + aid(x)", None),
+    ],
+)
+def test_a_return_can_be_missing_from_one_branch_an_inner_function_or_a_method(source, line):
+    place = Code({"m.py": source.encode()}, {"f": "m"}).helper_without_return("f")
+    assert place == (line and ("m.py", line, "aid"))
+
+
 UNNAMED = b"""def scale(x, by):
     half = x / 2
     result = half * by + 0.25
@@ -88,3 +105,24 @@ def test_a_copy_of_an_earlier_function_is_a_helper_and_the_original_is_not():
 def test_a_file_too_large_to_parse_safely_gives_no_line():
     huge = b"def f(row):\n    return row.argmax()\nx = 1" + b"+1" * 500_000
     assert Code({"m.py": huge}, {"f": "m"}).find("f", ["argmax"]) is None
+
+
+def test_a_line_that_raises_is_traced_once_and_returns_nothing(
+    toy, toy_bundle, toy_files, tmp_path, capsys
+):
+    files = toy_files | {"base.py": b"def scale(x, by):\n    return x / 0"}
+    write_files(code_files(toy, toy.assignment("both"), toy_bundle) | files, tmp_path)
+    trace.main(tmp_path, "1.1")
+    assert capsys.readouterr().out.split("base.py:2: return x / 0\n")[1:] == [""]
+
+
+def test_a_wrong_value_from_another_file_names_the_line_that_called_it(
+    grade, toy_bundle, toy_files
+):
+    files = {
+        "base.py": b"from aid import times\ndef scale(x, by):\n    return times(x, by)",
+        "aid.py": b"def times(x, by):\n    y = x / 2 * by + 0.25\n    return y",
+    }
+    said = " ".join(grade(toy_bundle, toy_files | files)["tests"][0]["output"].split())
+    assert "aid.py:2: times set y = " in said
+    assert " when called from base.py:3, with " in said

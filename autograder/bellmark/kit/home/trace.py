@@ -36,8 +36,9 @@ def main(folder: Path, number: str) -> int:
         writes = [k + 1 for k in range(end) if any("[" in n for n in trace[k].changes)]
         print("What your code did in that step:")
         _print(folder, trace[max([0, end + 1 - MOST_SHOWN, *writes]) : end + 1])
-        expected = verdict.failure.details.get("Expected", "something else")
-        print(f"That is the first wrong value: {trace[end].changes[name]}. Expected: {expected}")
+        print(f"That is the first wrong value: {trace[end].changes[name]}.")
+        if expected := verdict.failure.details.get("Expected"):
+            print(f"Expected: {expected}")
     elif trace:
         is_cut = len(trace) >= MOST_LINES
         print(f"The {'first' if is_cut else 'last'} lines of your code that the call ran:")

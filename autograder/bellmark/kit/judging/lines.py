@@ -14,6 +14,7 @@ MOST_BYTES, MOST_FILES = 40_000, 40
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 TOO_ODD = (ValueError, RecursionError, MemoryError)  # from code that is deeply nested, or huge
 USE_A_VALUE = (ast.BinOp, ast.Compare, ast.Subscript, ast.AugAssign, ast.Call, ast.Return)
+COMPUTE = (ast.Expr, ast.Assign, ast.AugAssign)
 
 Definition = tuple[str, ast.stmt]  # a file, and a top-level statement of it
 
@@ -50,7 +51,7 @@ class Code:
         return None
 
     def helper_without_return(self, function: str) -> Place | None:
-        """A helper that can only give None, although the code computes with its result."""
+        """A helper that ends with no result, although the code computes with it."""
         reached = self._reached_from(function)
         nodes = [inner for _, node in reached for inner in ast.walk(node)]
         read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
@@ -60,9 +61,10 @@ class Code:
         assignments = (node for node in nodes if isinstance(node, ast.Assign))
         users += [node for node in assignments if getattr(node.targets[0], "id", "") in read]
         used = {_called(child) for node in users for child in ast.iter_child_nodes(node)}
-        for file, node in reached[1:]:
-            if isinstance(node, FUNCTIONS) and node.name in used and not _gives_a_value(node):
-                return Place(file, node.lineno, node.name)
+        used.discard(function)
+        for file, node in ((file, inner) for file, top in reached for inner in ast.walk(top)):
+            if isinstance(node, FUNCTIONS) and node.name in used and (line := _no_return(node)):
+                return Place(file, line, node.name)
         return None
 
     def _reached_from(self, function: str) -> list[Definition]:
@@ -101,12 +103,20 @@ def _statements(file: str, node: ast.stmt, function: str) -> Iterator[tuple[Plac
 
 
 def _called(node: ast.AST) -> str:
-    return getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
+    match node:
+        case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("self"), name)):
+            return name
+    return ""
 
 
-def _gives_a_value(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
-    return bool(function.decorator_list) or any(
-        isinstance(node, (ast.Yield, ast.YieldFrom, ast.Raise))
-        or (isinstance(node, ast.Return) and node.value)
-        for node in ast.walk(function)
-    )
+def _no_return(function: ast.FunctionDef | ast.AsyncFunctionDef) -> int | None:
+    """Its `def` if it returns no value at all, or else a last line that drops what it computed."""
+    nodes = list(ast.walk(function))
+    if function.decorator_list or any(isinstance(n, (ast.Yield, ast.YieldFrom)) for n in nodes):
+        return None
+    if not any(isinstance(n, ast.Raise) or (isinstance(n, ast.Return) and n.value) for n in nodes):
+        return function.lineno
+    ends = function.body[-1:]
+    for end in ends:  # it grows meanwhile
+        ends += end.body[-1:] + end.orelse[-1:] if isinstance(end, ast.If) else []
+    return next((end.lineno for end in ends if isinstance(end, COMPUTE)), None)

@@ -59,4 +59,8 @@ def what_it_did(trace: list[TracedLine], k: int, name: str) -> str:
             break
     shown = ", ".join(f"{n} = {v}" for n, v in variables.items() if "[" not in n and n != RESULT)
     did = f"returned {changes[name]}" if name == RESULT else f"set {name} = {changes[name]}"
+    ends = (j for j in range(k, len(trace) - 1) if RESULT in trace[j].changes)
+    callers = (trace[j + 1].place for j in ends if trace[j].place.function == place.function)
+    if (caller := next(callers, None)) and caller.line and caller.file != place.file:
+        did += f" when called from {caller.link.rstrip(':')}"
     return f"{place.function} {did}" + f", with {shown}" * bool(shown)

@@ -37,14 +37,17 @@ def tracing(
         file, function = students_file(frame.f_code.co_filename), frame.f_code.co_name
         if not file or function.startswith("<") or len(lines) >= MOST_LINES:
             return None
-        line, known = 0, dict[str, str]()
+        line, known, raising = 0, dict[str, str](), False
 
         def on_line(frame: FrameType, event: str, result: Any) -> Any:
-            nonlocal line, known
+            nonlocal line, known, raising
+            returns, raising = event == "return" and not raising, event == "exception"
+            if raising:  # another event follows for this line
+                return on_line
             now = _variables(frame)
             changes = {name: text for name, text in now.items() if known.get(name) != text}
             changes |= dict(entries(frame))
-            if event == "return":
+            if returns:
                 changes[RESULT] = _short(result) or "..."
             lines.append([file, line, function, changes])
             line, known = frame.f_lineno, now
