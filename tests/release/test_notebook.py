@@ -85,6 +85,11 @@ def test_a_student_sets_up_edits_checks_and_submits(released, small_course, tmp_
         number = rerun.split()[-1]
         assert f"{number} " in (said := run(rerun)) and "Public checks:" in said
         assert "backups.py:" in run("python -m rl_lab trace " + number)
+        assert "backups.py:" in run("   To see it line by line: python -m rl_lab trace " + number)
+        assert "Public checks:" in run(f"{rerun}   (the public checks: this one is hidden)")
+        assert "No module named" in run("python -m rl_lab.questions lab1")
+        assert run("# Mine\n\n%%writefile mine.py\nx = 1") == "Saved mine.py.\n"
+        assert (folder / "mine.py").read_text() == "\n# Mine\n\nx = 1\n"
         assert run("pytest = 3\nprint(pytest)") == "3\n"
 
         # Run All, in a fresh copy of the notebook and in one that an editor has overtaken.

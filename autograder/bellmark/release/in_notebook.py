@@ -28,7 +28,10 @@ from packaging.requirements import InvalidRequirement, Requirement
 FOLDER = Path(__file__).resolve().parents[3]  # above checks/engine/bellmark/
 STUBS = FOLDER / "checks" / "stubs.json"  # each file as it was handed out
 SAVED = FOLDER / "checks" / "saved.json"  # a digest of every cell that was ever saved here
-COMMAND = re.compile(r"(?:Rerun:? +)?((?:pytest|python -m rl_lab)(?: +[-\w].*)?)")
+# A command, with any words that a failure prints around it.
+COMMAND = re.compile(
+    r"(?:Rerun:? +|To see .+: )?((?:pytest|python -m rl_lab[.\w]*)(?: +[-\w].*?)?)(?:  +\(.*\))?"
+)
 
 _last_saved: dict[Path, str] = {}  # since this kernel started
 
@@ -46,6 +49,7 @@ def set_up(homework: str) -> None:
     shell: Any = get_ipython()
     shell.register_magic_function(hw, "line")
     shell.register_magic_function(writefile, "cell")
+    shell.input_transformers_cleanup.append(_writefile_first)
     shell.input_transformers_post.append(_as_commands)
     shell.push({"first_cell_has_run": True})
     print(f"{homework} is ready, in {FOLDER}.")
@@ -74,6 +78,14 @@ def _as_commands(lines: list[str]) -> list[str]:
     if not all(found):
         return lines
     return [f"get_ipython().run_line_magic('hw', {match[1]!r})\n" for match in found if match]
+
+
+def _writefile_first(lines: list[str]) -> list[str]:
+    """Comments may come above `%%writefile`, as they may in a notebook that is handed in."""
+    for n, line in enumerate(lines):
+        if line.strip()[:1] not in "#":
+            return [line, *lines[:n], *lines[n + 1 :]] if line.startswith("%%writefile") else lines
+    return lines
 
 
 def writefile(line: str, cell: str) -> None:
