@@ -15,7 +15,9 @@ from assignments.shared.questions import clean_id, count, numbers, order, settin
 from bellmark.cli import main
 from bellmark.course import Course
 from bellmark.grading.grader import Grader
+from bellmark.kit.judging.manifest import Manifest
 from bellmark.kit.judging.marking import mark
+from bellmark.release.handout import read_handout
 from bellmark.release.sources import write_files
 from bellmark.release.stage import staged_bundle
 from bellmark.release.student import code_files
@@ -123,6 +125,13 @@ def test_at_home(course, bundle, tmp_path):
     write_files(answers(dyna_table=[0, 0]), tmp_path)
     assert "gets the reward 22" in run(tmp_path, "rl_lab.questions", "lab1")[1]
     assert run(tmp_path, "pytest", "-k", "dyna_table")[0] == 0
+
+
+def test_the_lab_promises_nothing_that_only_code_has(course, bundle):
+    lab = course.assignment("lab")
+    text = read_handout(course, lab, Manifest.read(bundle / "checks")).introduction.markdown
+    text += code_files(course, lab, bundle)["README.md"].decode()
+    assert not re.findall("plot|price|trace|1e-9|Think about it|<!--", text)
 
 
 def test_staff_hear_of_borrowed_and_missing_ids_but_not_of_groups(tmp_path, monkeypatch):

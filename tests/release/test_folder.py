@@ -60,7 +60,7 @@ def test_every_example_runs_in_the_homeworks_folder(course, name, tmp_path):
     write_files(shipped | data | course.solution(assignment), tmp_path)
     readme = shipped["README.md"].decode()
     examples = [c for c in commands(readme) if c.startswith(("pytest", "python -m rl_lab "))]
-    assert len(examples) > 5 and "$" not in readme
+    assert len(examples) >= 5 and "$" not in readme
     run = subprocess.run(
         [sys.executable, "-c", RUN_EXAMPLES, json.dumps(examples), json.dumps(plots)],
         cwd=tmp_path,

@@ -74,6 +74,11 @@ def test_the_introduction_gives_this_assignments_own_facts(handout):
     assert "in order" not in text.partition("## Submit")[0]  # it has only one part
 
 
+def test_the_introduction_offers_no_trace_if_hints_are_off(handout):
+    assert "rl_lab trace 1.1" in handout({}).introduction.markdown
+    assert "trace" not in handout({}, hints="none").introduction.markdown
+
+
 def test_earlier_handouts_come_whole_but_for_their_points_tools_and_plots(handout, course):
     read = handout({"rtdp/part.toml": 'builds_on = ["dyna_q"]\n[uses]'})
     assert [chapter.name for chapter in read.appendix] == ["backups", "q_learning", "dyna_q"]

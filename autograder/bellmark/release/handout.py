@@ -19,6 +19,7 @@ from bellmark.release.markdown import (
 )
 
 POINTS_MARKER = re.compile(r"\s*<!--\s*points\s*-->\s*")
+ONLY_IF = re.compile(r"(?s)<!-- if (\w+) -->(.*?)<!-- end -->")
 APPENDIX = "Appendix: "
 
 
@@ -46,7 +47,7 @@ def read_handout(course: Course, assignment: Assignment, manifest: Manifest) -> 
     facts = assignment_facts(assignment, manifest)
 
     def read(name: str) -> str:
-        text = course.text(f"assignments/{name}.md")
+        text = what_applies(course.text(f"assignments/{name}.md"), facts)
         return re.sub(r"\{\{(\w+)\}\}", lambda field: facts.get(field[1], field[0]), text)
 
     def background(parts: Iterable[str]) -> list[str]:
@@ -80,6 +81,8 @@ def assignment_facts(assignment: Assignment, manifest: Manifest) -> dict[str, st
     """What a handout can quote as {{name}}, and the students' README as $name."""
     first, *others = assignment.file.parts
     public = [check for check in manifest.checks if check.part == first and not check.hidden]
+    # The lab asks for answers: each of its public checks only sees that one is there.
+    has_code = any(c.points or c.optional for c in manifest.checks if not c.hidden) or not public
     return {
         "assignment": assignment.name,
         "title": assignment.title,
@@ -92,7 +95,14 @@ def assignment_facts(assignment: Assignment, manifest: Manifest) -> dict[str, st
         "seconds": f"{manifest.seconds:g}",
         "memory_mb": str(assignment.file.limits.memory_mb),
         "tolerance": f"{TOLERANCE:g}".replace("e-0", "e-"),
+        "code": "yes" * has_code,
+        "trace": "yes" * (has_code and manifest.hints != "none"),
     }
+
+
+def what_applies(text: str, facts: dict[str, str]) -> str:
+    """Text between `<!-- if name -->` and `<!-- end -->` stays only if that fact is not empty."""
+    return ONLY_IF.sub(lambda found: found[2] if facts.get(found[1]) else "", text)
 
 
 def _about_earlier_files(assignment: Assignment) -> str:

@@ -12,7 +12,7 @@ from bellmark.installed import Files
 from bellmark.kit.judging.manifest import SHIPPED_SEED, Manifest, json_bytes, read_json
 from bellmark.kit.worker.imports import imports
 from bellmark.release.figures import make_figures
-from bellmark.release.handout import Handout, assignment_facts, read_handout
+from bellmark.release.handout import Handout, assignment_facts, read_handout, what_applies
 from bellmark.release.imports import imported_files, module_name
 from bellmark.release.markdown import code_blocks, commands, figure_names
 from bellmark.release.prices import for_students
@@ -101,7 +101,9 @@ def _tool_commands(markdown: str) -> list[str]:
 
 def _readme(course: Course, assignment: Assignment, manifest: Manifest, handout: Handout) -> str:
     tools = [command for part in handout.parts for command in _tool_commands(part.markdown)]
-    text = Template(course.text("student_template/README.md")).safe_substitute(
-        assignment_facts(assignment, manifest), commands="\n".join(dict.fromkeys(tools))
-    )
-    return re.sub(r"\n{3,}", "\n\n", text)
+    facts = assignment_facts(assignment, manifest) | {
+        "commands": "\n".join(dict.fromkeys(tools)),
+        "plots": "yes" * any("plot" in command.split() for command in tools),
+    }
+    text = what_applies(course.text("student_template/README.md"), facts)
+    return re.sub(r"\n{3,}", "\n\n", Template(text).safe_substitute(facts))

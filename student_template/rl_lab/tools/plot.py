@@ -71,7 +71,7 @@ def menu() -> str:
     for name in offered():
         lines.append(f"  {name:<22}{str(plots.load(name).__doc__).splitlines()[0]}")
         lines.append(f"{'':24}{as_options(defaults(name))}".rstrip())
-    return "\n".join(lines if offered() else [*lines, "  none: rl_lab/data is empty"])
+    return "\n".join(lines if offered() else ["This homework has no plots."])
 
 
 def varied_settings(name: str, args: Namespace) -> dict[str, Any]:
