@@ -39,7 +39,12 @@ def test_a_pattern_finds_one_statement_of_the_function_or_its_helpers(patterns, 
 
 @pytest.mark.parametrize(
     ("use", "is_found"),
-    [("return 1 + aid(x)", True), ("y = aid(x); return y", True), ("aid(x); return x", False)],
+    [
+        ("return sum([aid(y) for y in x])", True),
+        ("return 1 + aid(x)", True),
+        ("y = aid(x); return y", True),
+        ("aid(x); return x", False),
+    ],
 )
 def test_a_helper_with_no_return_is_named_only_if_its_result_is_used(use, is_found):
     code = Code({"m.py": f"def aid(x):\n    x * 2\ndef f(x):\n    {use}".encode()}, {"f": "m"})

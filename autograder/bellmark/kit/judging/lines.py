@@ -14,6 +14,7 @@ MOST_BYTES, MOST_FILES = 40_000, 40
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 TOO_ODD = (ValueError, RecursionError, MemoryError)  # from code that is deeply nested, or huge
 USE_A_VALUE = (ast.BinOp, ast.Compare, ast.Subscript, ast.AugAssign, ast.Call, ast.Return)
+COLLECT = (ast.List, ast.ListComp, ast.GeneratorExp)
 COMPUTE = (ast.Expr, ast.Assign, ast.AugAssign)
 
 Definition = tuple[str, ast.stmt]  # a file, and a top-level statement of it
@@ -56,7 +57,7 @@ class Code:
         nodes = [inner for _, node in reached for inner in ast.walk(node)]
         read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
         users: list[ast.AST] = [
-            n for n in nodes if isinstance(n, USE_A_VALUE) and _called(n) != "print"
+            n for n in nodes if isinstance(n, USE_A_VALUE + COLLECT) and _called(n) != "print"
         ]
         assignments = (node for node in nodes if isinstance(node, ast.Assign))
         users += [node for node in assignments if getattr(node.targets[0], "id", "") in read]
