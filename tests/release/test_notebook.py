@@ -117,6 +117,15 @@ def test_a_student_sets_up_edits_checks_and_submits(released, small_course, tmp_
         assert submission.read("backups.py") == b"\n" + small_course.read("reference/backups.py")
 
 
+def test_the_labs_notebook_repeats_no_command_and_leads_into_no_missing_one(course):
+    assignment, bundle = course.assignment("lab"), staged_bundle(course, "lab")
+    handout = read_handout(course, assignment, Manifest.read(bundle / "checks"))
+    files = notebook_files(course, assignment, handout, code_files(course, assignment, bundle), {})
+    cells = ["".join(cell["source"]) for cell in json.loads(files["lab.ipynb"])["cells"]]
+    assert len(cells) == len(set(cells))
+    assert not any(":\n\n| Check" in cell for cell in cells)
+
+
 @pytest.mark.xdist_group("hw2")
 def test_each_file_has_one_cell_ahead_of_its_checks_and_plots(course):
     assignment, bundle = course.assignment("hw2"), staged_bundle(course, "hw2")
