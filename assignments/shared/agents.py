@@ -222,10 +222,10 @@ def check_exploration(student: Student, agent: Agent) -> None:
 
 
 def check_ties(student: Student, agent: Agent) -> None:
-    tied = choices(student, agent, [-1.0, 0.0, 0.0], 0.0, episodes=2, length=30)
+    tied = choices(student, agent, [0.0, -1.0, 0.0], 0.0, episodes=2, length=30)
     expect_frequencies(
         Counter(step.a for step in tied.steps),
-        {0: 0.0, 1: 0.5, 2: 0.5},
+        {0: 0.5, 1: 0.0, 2: 0.5},
         "Your agent does not break ties uniformly.",
         Given=f"{agent.layout.show(tied.first_q, 0)} throughout, epsilon = 0",
     )
