@@ -12,8 +12,10 @@ from . import runs
 from .arena import Agent, Arena
 from .attempts import attempt
 from .choice_hints import (
+    BEST,
     FEW,
     MOST,
+    ROW,
     Picks,
     exploration_hints,
     explores_by_noise,
@@ -21,24 +23,28 @@ from .choice_hints import (
     greedy_hints,
 )
 from .random_hints import global_random_hints
-from .worlds import bandit, new_states
+from .worlds import Move, bandit, corridor, finish, new_states, scripted
 
 
 class TableOverwritten(Failure):
     """The agent replaces its starting values, so its choices say nothing about them."""
 
 
-def picks_of(student: Student, agent: Agent) -> Picks:
+def picks_of(student: Student, agent: Agent, *, in_one_episode: bool = False) -> Picks:
+    """Each choice starts an episode, unless the code stops before it has played enough of them."""
+    worlds = [corridor] if in_one_episode else [new_states, corridor]
+
     def picks(row: Sequence[float], epsilon: float, times: int) -> list[int]:
         count = times + 1  # one to spare, for code that plays too few
-        arena = Arena(new_states(row, count), np.array([row] * count + [[0.0] * len(row)]))
         settings = agent.one_update | {"gamma": 0.0, "epsilon": epsilon}
-        steps = attempt(student, agent, arena, **settings).steps
-        if len(steps) < times:
-            raise Failure("Too few steps were taken.")
-        if any(row) and (steps[0].q[times] != row).any():
-            raise TableOverwritten("The table was overwritten.")
-        return [step.a for step in steps[:times]]
+        for world in worlds:
+            arena = Arena(world(row, count), np.array([row] * count + [[0.0] * len(row)]))
+            steps = attempt(student, agent, arena, **settings).steps
+            if len(steps) >= times:
+                if any(row) and (steps[0].q[times] != row).any():
+                    raise TableOverwritten("The table was overwritten.")
+                return [step.a for step in steps[:times]]
+        raise Failure("Too few steps were taken.")
 
     return picks
 
@@ -47,11 +53,32 @@ def greedy_choices(student: Student, agent: Agent) -> Iterator[str]:
     picks = picks_of(student, agent)
     try:
         for hint in greedy_hints(picks):
-            has_own_table = hint == "ignores-q" and prefers_what_paid(student, agent)
-            yield "clears-the-table" if has_own_table else hint
+            yield from why_values_are_ignored(student, agent) if hint == "ignores-q" else [hint]
     except TableOverwritten:
         if set(picks([0.0] * 8, 0.0, FEW)) == {0}:
             yield "first-of-ties"
+
+
+def why_values_are_ignored(student: Student, agent: Agent) -> Iterator[str]:
+    """For code whose first choice in an episode does not follow the table that it was given."""
+    later = picks_of(student, agent, in_one_episode=True)
+    if favourite(later(ROW, 0.0, FEW)) == BEST:
+        yield "stale-choice"
+        yield from greedy_hints(later)
+    elif prefers_what_paid(student, agent):
+        yield "stale-choice" if counts_the_given_future(student, agent) else "clears-the-table"
+    else:
+        yield "ignores-q"
+
+
+def counts_the_given_future(student: Student, agent: Agent) -> bool:
+    """What the first step teaches depends on the value that the next state came with."""
+    world = scripted((3, 1), [(0, [Move(1, 1.0), finish(2, 0.0)])])
+    low, high = (
+        attempt(student, agent, Arena(world, np.array([[0], [value], [0]])), **agent.one_update).q
+        for value in (0.0, 8.0)
+    )
+    return bool(low[0, 0] != high[0, 0])
 
 
 def prefers_what_paid(student: Student, agent: Agent) -> bool:

@@ -12,6 +12,8 @@ from rl_lab import QTable
 from .arena import Agent, Arena
 from .worlds import Move, finish, scripted
 
+SPARE_EPISODES = (1, 10)  # for code that plays one too few, and code that plays them in ten batches
+
 
 @contextmanager
 def until_a_rule_is_broken() -> Iterator[None]:
@@ -28,9 +30,10 @@ def attempt(student: Student, agent: Agent, arena: Arena, **settings: Any) -> Ar
     settings = {"rng": np.random.default_rng(0)} | settings
     with until_a_rule_is_broken():
         agent.play_in(student, arena, **settings)
-    if not arena.steps and "episodes" not in settings:  # perhaps it plays one too few
-        with until_a_rule_is_broken():
-            agent.play_in(student, arena, **settings, episodes=arena.world.episodes + 1)
+    for spare in SPARE_EPISODES:
+        if not arena.steps and "episodes" not in settings:
+            with until_a_rule_is_broken():
+                agent.play_in(student, arena, **settings, episodes=arena.world.episodes + spare)
     return arena
 
 

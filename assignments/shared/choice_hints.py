@@ -17,6 +17,7 @@ FEW, MANY = 24, 48  # choices that are enough to find a favourite, and to compar
 ENOUGH = 100  # uniform choices leave out one of four actions with a chance of 1e-12
 MOST, SELDOM = 0.7, 0.4  # shares of the choices
 ROW, BEST, WORST = [3.0, 2.0, 4.0, 9.0, 1.0, 6.0, 5.0, 7.0], 3, 4
+WIDE, NARROW = ([scale * value for value in ROW] for scale in (20, 1e-3))
 
 
 def favourite(actions: list[int]) -> int | None:
@@ -27,16 +28,17 @@ def favourite(actions: list[int]) -> int | None:
 
 def explores_by_noise(picks: Picks) -> bool:
     """At one epsilon, it explores if the values are close together and not if they are apart."""
-    wide, narrow = ([scale * value for value in ROW] for scale in (20, 1e-3))
-    return set(picks(wide, 1.0, FEW)) == {BEST} and favourite(picks(narrow, 1.0, FEW)) is None
+    return set(picks(WIDE, 1.0, FEW)) == {BEST} and favourite(picks(NARROW, 1.0, FEW)) is None
 
 
 def greedy_hints(picks: Picks, times: int = MANY) -> Iterator[str]:
     # One row with everything awkward in it spares sound code the trials that follow.
-    awkward, tied = [-9.0, -2 - HAIR, -2.0, -5.0, -2.0, -2.0, -3.0], [2, 4, 5]
+    awkward, tied = [-2.0, -2 - HAIR, -9.0, -5.0, -2.0, -2.0, -3.0], [0, 4, 5]
     chosen = picks(awkward, 0.0, times)
-    if (set(chosen) == set(tied) and are_even(chosen, tied)) or explores_by_noise(picks):
+    if set(chosen) == set(tied) and are_even(chosen, tied):
         return
+    if explores_by_noise(picks) and set(picks(NARROW, 0.0, FEW)) != {BEST}:
+        return  # the noise stays at epsilon 0, so no choice is a greedy one
     for epsilon in (0.0, 1.0):  # 1 is for code that has it the wrong way round
         if (usual := favourite(picks(ROW, epsilon, FEW))) is not None:
             break
@@ -70,7 +72,8 @@ def tie_hints(picks: Picks, epsilon: float, times: int) -> Iterator[str]:
     if len(chosen) < SELDOM * times:
         yield "any-action-on-a-tie"
     elif (usual := favourite(chosen)) is None:
-        if not are_even(chosen, tied):
+        # A search that starts at action 0 may be fair to all the others.
+        if not are_even(chosen, tied) or set(picks([5.0] * 7 + [2.0], epsilon, FEW)) == {0}:
             yield "uneven-ties"
     elif favourite(picks([0.0] * 8, epsilon, FEW)) is None:
         yield "random-only-if-all-tie"

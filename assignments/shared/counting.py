@@ -142,10 +142,15 @@ def takes_the_reward_for_a_state(student: Student, agent: Agent) -> bool:
 def first_count_is_wrong(student: Student, agent: Agent, right: int, **settings: Any) -> bool:
     """Is it really the number of the first step's updates that is wrong, and not their size?
 
-    At a large alpha the two differ: each update closes a share of the gap that is left.
+    At a large alpha the two differ: each update closes a share of the gap that is left. The table
+    has one entry, so no update can go unseen to a pair that was never tried.
     """
-    count = round(updates(student, agent, [[0, 1]], **settings)[0, 0])
-    closed = 0.125 * updates(student, agent, [[0, 1]], **settings, alpha=0.125)[0, 0]
+
+    def moved(**more: Any) -> float:
+        episodes: list[Episode] = [(0, [Move(0, 1.0), finish(0, 1.0)])]
+        return abs(float(changes(student, agent, episodes, [[0]], **settings, **more)[0, 0, 0]))
+
+    count, closed = round(moved()), 0.125 * moved(alpha=0.125)
     return count != right and near(closed, 1 - 0.875**count)
 
 

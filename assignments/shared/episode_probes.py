@@ -42,6 +42,8 @@ def resets(student: Student, agent: Agent) -> Iterator[str]:
         yield "first-episode-only"
     elif arena.finished == asked - 1 and calls.count("step") == 2 * arena.finished:
         yield "missing-episode"
+    elif not arena.steps and attempt(student, agent, short_episodes(1)).finished:
+        yield "missing-episode"  # it plays only when it is asked for more
     all_played = asked <= arena.finished < arena.world.episodes
     too_many = all_played and calls.count("reset") > arena.finished
     if too_many or calls[:3] == ["reset", "reset", "step"]:
@@ -91,7 +93,7 @@ def endings(student: Student, agent: Agent) -> Iterator[str]:
         yield from future_hints(*futures)
     elif future_after_teaching(student, agent, (False, False)):
         yield from future_hints(*(future_after_teaching(student, agent, each) for each in ENDINGS))
-    if runs[0].q[1, 0] == 0 and runs[0].steps[0].q[1, 0] == FORTUNE == going_on.steps[-1].q[1, 0]:
+    if runs[0].q[1, 0] != runs[0].steps[0].q[1, 0] == FORTUNE == going_on.steps[-1].q[1, 0]:
         yield "zeroes-terminal-row"
 
 

@@ -1,10 +1,11 @@
 """The probes that suit every agent."""
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Student
+from bellmark.checks import Failure, Student
 
 from . import action_probes, episode_probes, update_probes
 from .arena import Agent
@@ -32,12 +33,24 @@ AGENT_PROBES: list[tuple[AgentProbe, str, list[str]]] = [
 ]
 
 
+def despite_a_crash(experiment: AgentProbe, student: Student, agent: Agent) -> Iterator[str]:
+    """Code that crashes when it plans or explores may still show its other mistakes without."""
+    try:
+        yield from experiment(student, agent)
+    except Failure as failure:
+        if failure.kind != "raised":
+            raise
+        plain = agent.settings | agent.one_update | agent.those_it_takes(epsilon=0.0)
+        yield from experiment(student, replace(agent, settings=plain))
+
+
 def for_agent(agent: Agent, without: Collection[str] = ()) -> list[Probe]:
     """The shared probes that suit the agent. `without` names probes, or mistakes, to leave out."""
 
     def bound(experiment: AgentProbe, rules: str) -> Probe:
         def probe(student: Student) -> Iterator[str]:
-            yield from (hint for hint in experiment(student, agent) if hint not in without)
+            hints = despite_a_crash(experiment, student, agent)
+            yield from (hint for hint in hints if hint not in without)
 
         probe.__name__ = experiment.__name__
         tags(agent.name, *rules.split())(probe)

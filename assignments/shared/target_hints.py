@@ -82,10 +82,11 @@ def terminal_hints(w: Weights) -> Iterator[str]:
     got = w.result(**ended)
     if got == w.base.old:
         return
-    if w.agree(got, w.predict(**ended)):
-        unpaid = ended | {"r": 0.0, "old": 0.0}
-        if not w.holds(**unpaid) and w.result(**unpaid):  # as with a penalty for losing
-            yield "wrong-reward"
+    unpaid = ended | {"r": 0.0, "old": 0.0}
+    if w.result(**unpaid) and not w.holds(**unpaid):  # as with a penalty for losing
+        yield "wrong-reward"
+    elif w.agree(got, w.predict(**ended)):
+        return
     elif w.agree(got, w.predict(**ended, r=0.0)) or got == 0:
         yield "terminal-reward-lost"
     elif w.agree(got, w.base.r) and w.old > 0:

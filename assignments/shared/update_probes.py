@@ -37,7 +37,8 @@ def rows_that_learn(student: Student, agent: Agent) -> Iterator[str]:
         yield "updates-wrong-row"
     if changed in ({0}, {1}):
         yield "state-not-advanced"
-    if (after_one_step[1] != before[1]).all():
+    # Zeros are no update: they come from code that copies back a row of a table of its own.
+    if (after_one_step[1] != before[1]).all() and after_one_step[1].all():
         yield "updates-whole-row"
     second_step = set(np.flatnonzero((after_two_steps != after_one_step).any(axis=1)).tolist())
     if second_step == {1, 2} and not agent.remembers_steps:
@@ -86,14 +87,17 @@ def first_update(student: Student, agent: Agent) -> Iterator[str]:
 
 
 def self_loop(student: Student, agent: Agent) -> Iterator[str]:
-    """With gamma 0, it should make no difference which state a step leads to."""
+    """With gamma 0, it should make no difference which state a step leads to.
+
+    The episode goes on after that step, so that a mistake at its end is not taken for this one.
+    """
 
     def learned(s_next: int) -> float:
-        world = scripted((2, 1), [(0, [Move(s_next, 3.0, truncated=True)])])
+        world = scripted((3, 1), [(0, [Move(s_next, 3.0), finish(2, 3.0)])])
         arena = attempt(
-            student, agent, Arena(world, np.ones((2, 1))), **agent.one_update, gamma=0.0
+            student, agent, Arena(world, np.ones((3, 1))), **agent.one_update, gamma=0.0
         )
-        return float(after_first_step(arena)[0, 0])
+        return float(arena.tables_after()[0][0, 0])
 
     moving = learned(1)
     if moving > 1 >= learned(0):  # only the direction counts, since planning may repeat a loop

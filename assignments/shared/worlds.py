@@ -80,6 +80,18 @@ def new_states(rewards: Sequence[float], episodes: int) -> World:
     return World(episodes, script.start, script, dict.fromkeys(range(episodes + 1), row))
 
 
+def corridor(rewards: Sequence[float], length: int) -> World:
+    """The steps of `new_states`, joined into one episode."""
+    moves = [[Move(s + 1, r) for r in rewards] for s in range(length - 1)]
+    moves.append([finish(length, r) for r in rewards])
+    model: Model = {
+        s: {a: [(1.0, *move[:3])] for a, move in enumerate(row)}
+        for s, row in enumerate([*moves, moves[-1]])
+    }
+    script = Script([(0, [moves] * length)])
+    return World(1, script.start, script, model)
+
+
 def deterministic(model: Model, starts: Sequence[int], length: int) -> World:
     """A model with one outcome for each pair. Episodes are truncated after `length` steps."""
     going_on, last = (

@@ -125,6 +125,8 @@ ONE_HINT_EACH = {
     "drops-the-fraction": [("q[before, a] += step", "q[before, a] = (value + step) // 1")],
     "decays-alpha": [("done = False", "done = False; alpha *= 0.99")],
     "decays-epsilon": [("done = False", "done = False; epsilon = 0.999**episode")],
+    "missing-episode": [("range(episodes)", "range(episodes // 10 * 10)")],
+    "zeroes-terminal-row": [("or truncated\n", "or truncated\n            if done: q[s] = -1\n")],
     "frozen-target": [
         ("done = False", "done = False; frozen = q.copy()"),
         ("np.max(q[s].copy())", "np.max(frozen[s])"),
@@ -136,6 +138,18 @@ ONE_HINT_EACH = {
 def test_a_mistake_gets_its_own_hint_and_none_for_what_follows(student_of, mistake):
     source = edited(Q_LEARNING, *ONE_HINT_EACH[mistake])
     assert hints(student_of(source, probing=True), TABLE) == {mistake}
+
+
+def test_code_that_plays_too_few_episodes_still_shows_its_other_mistakes(student_of):
+    source = edited(Q_LEARNING, *ONE_HINT_EACH["missing-episode"], SLIPS["first-of-ties"])
+    assert hints(student_of(source, probing=True), TABLE) == {"missing-episode", "first-of-ties"}
+
+
+def test_code_that_crashes_when_it_explores_still_shows_its_other_mistakes(student_of):
+    others = (EXPLORE, "a = rng.choice(np.delete(range(len(row)), row.argmax()))")
+    source = edited(Q_LEARNING, others, SLIPS["termination-ignored"])
+    found = hints(student_of(source, probing=True), TABLE)
+    assert found == {"explores-only-worse", "termination-ignored"}
 
 
 def test_updating_both_tables_is_not_called_a_wrong_step_size(student_of):
