@@ -10,6 +10,7 @@ from rl_lab import QTable
 
 from ..shared.worlds import Episode, Move, finish
 from . import tally
+from .model_probes import distinct_samples
 
 ROUNDS = 30  # of planning, that an experiment watches
 PLANS = 8  # in a round
@@ -75,7 +76,7 @@ def unseen_pairs(student: Student) -> Iterator[str]:
         try:
             return len(np.flatnonzero(tally.changes(student, q, episodes, planning_steps)[0])) > 1
         except Failure as failure:
-            if "KeyError" not in failure.headline:
+            if failure.kind != "raised":
                 raise
             return tally.plans_after_each_step(student)  # there, no pair is unseen
 
@@ -118,7 +119,10 @@ def drawn_rewards(student: Student) -> Iterator[str]:
     if ones.min() >= plans - 1:
         yield "first-outcome-only"
     elif (ones != ones.round()).any():
-        yield "plans-with-an-average"
+        # The average may be the model's own, and planning may not even use the drawn pair's.
+        in_the_model = "one-reward-per-state" in distinct_samples(student)
+        if "planning-uses-real-reward" not in who_is_paid(student):
+            yield "one-reward-per-state" if in_the_model else "plans-with-an-average"
     elif ((ones == 0) | (ones >= plans - 1)).all():
         return  # one draw for a whole round: too few to judge
     elif ones.mean() / plans > LIKE_AN_EVEN_CHANCE:

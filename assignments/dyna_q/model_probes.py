@@ -1,5 +1,6 @@
 """Experiments that name mistakes in LearnedModel."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,7 +29,8 @@ def one_sample(student: Student) -> Iterator[str]:
         case [[_, 3, int() | float() as reward, terminated]]:
             if not terminated:
                 yield "forgets-terminated"
-            if not same(reward, r) and abs(reward - r) < 1:
+            rounded = [float(np.float32(r)), *(round(r, digits) for digits in range(9))]
+            if not same(reward, r) and reward in rounded:
                 yield "rounds-rewards"
         case []:
             return  # it drops samples that terminated, or all of them
@@ -93,7 +95,7 @@ def listed_pairs(student: Student) -> Iterator[str]:
 
 @tags("LearnedModel.sample", "sampling")
 def drawn_samples(student: Student) -> Iterator[str]:
-    """The draws, against the frequencies that the same model reports."""
+    """The next states drawn, against the frequencies that the same model reports."""
     draws = 600
     script = taught({A: 1, B: 6, C: 1})
     weights = [row[0] for row in outcomes_after(student, script)]
@@ -101,7 +103,7 @@ def drawn_samples(student: Student) -> Iterator[str]:
     yield from global_random_hints(student)
     match answers[0]:
         case [int(), _, _]:
-            drawn = as_samples(answers)
+            drawn = Counter(sample[0] for sample in as_samples(answers).elements())
         case [float(1 | 2 | 3), _, _] | np.ndarray(shape=(3,)):
             yield "sample-of-floats"
             return
@@ -110,13 +112,13 @@ def drawn_samples(student: Student) -> Iterator[str]:
             return
     if not same([weight / weights[0] for weight in weights], [1, 6, 1]):
         return  # the counts themselves are wrong
-    if not drawn.keys() <= {A, B, C}:
+    if not drawn.keys() <= {A[0], B[0], C[0]}:
         return  # so are the samples
     if len(drawn) == 1:
         yield "always-one-sample"
-    elif all(plausible(drawn[sample], draws, 1 / 3) for sample in (A, B, C)):
+    elif all(plausible(drawn[sample[0]], draws, 1 / 3) for sample in (A, B, C)):
         yield "samples-distinct-uniformly"
-    elif not drawn[A] or not drawn[C]:
+    elif not drawn[A[0]] or not drawn[C[0]]:
         yield "sample-off-by-one"
 
 
