@@ -62,7 +62,7 @@ def direction(student: Student) -> Iterator[str]:
     up, down = one_step(student, 8), one_step(student, -8)
     # Entries of 16 stay above 0, in case a maximum is wrong below that.
     rise, fall = (
-        changes(student, ([0, 1, 2], {1: r}), start=[16, 16], planning_steps=3)[1] for r in (24, 8)
+        changes(student, ([0, 1, 2], {1: r}), start=[16, 16], planning_steps=3)[1] for r in (28, 4)
     )
     before = rise[1] > 0 > fall[1] and bool(rise[0]) != bool(fall[0])
     if bool(up) != bool(down) or before:
@@ -75,12 +75,18 @@ def threshold(student: Student) -> Iterator[str]:
         yield "priority-is-the-value"
         return
     below, at, above = (one_step(student, r, theta=4.0) for r in (2, 4, 8))
-    # State 1 is above theta. State 0 stays below it, with or without the discount.
-    walk = changes(student, ([0, 1, 2], {0: -1, 1: 4.5}), theta=4.0, gamma=0.25, planning_steps=3)
-    if (below and not updates_directly(student)) or walk[1, :2].all():
+    # State 1 is above theta, by its reward or else by its old value. State 0 stays below it, with
+    # or without the discount.
+    by_reward, by_value = (
+        changes(student, ([0, 1, 2], paid), start=start, theta=4.0, gamma=0.25, planning_steps=3)[1]
+        for paid, start in [({0: -1.0, 1: 4.5}, []), ({0: 1.0}, [0, -4.5])]
+    )
+    if (below and not updates_directly(student)) or (by_reward[:2].all() and by_value[:2].all()):
         yield "theta-ignored"
     elif at and not below:
         yield "pushes-at-theta"
+    if by_reward[:2].all() and by_value[1] and not by_value[0]:
+        yield "priority-from-another-reward"
     if above and not one_step(student, 2**-40, theta=0.0):
         yield "own-threshold"
 

@@ -1,14 +1,16 @@
 """Experiments that name mistakes in prioritized_sweeping.py. watch.py says how they look."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
 from bellmark.checks import Student
+from rl_lab import QTable
 
 from ..shared import probing
-from .backup_probes import BACKUP_PROBES
+from .backup_probes import BACKUP_PROBES, threshold
 from .cases import SWEEPING
 from .queue_probes import QUEUE_PROBES
 from .watch import (
@@ -32,6 +34,16 @@ def flow_backwards(student: Student) -> Iterator[str]:
         yield "no-predecessors"
     elif moved == [False, False, True, True]:
         yield "predecessors-of-current"
+
+
+@tags("prioritized_sweeping", "update", "episodes")
+def real_state(student: Student) -> Iterator[str]:
+    """The step from state 4 pays. Does that state learn, even just after a long sweep?"""
+    after_a_sweep, control = (
+        changes(student, (range(12), {3: r, 4: BIG}), planning_steps=9) for r in (BIG, 0)
+    )
+    if control[4, 4] and after_a_sweep[3, 2] and not after_a_sweep[:, 4].any():
+        yield "planning-overwrites-state"
 
 
 def forgets_predecessors(student: Student) -> bool:
@@ -85,7 +97,10 @@ def waiting_pairs(student: Student) -> Iterator[str]:
     if not paid or abs(reached - plans) > 1:
         return
     if next_step and not next_episode and not forgets_predecessors(student):
-        yield "queue-reset-each-episode"
+        # A control: with a step size, the news may have died out by then anyway.
+        unbroken = changes(student, corridor(length, [0, 0, 0]), planning_steps=plans)
+        if unbroken[length + 2, :length].any():
+            yield "queue-reset-each-episode"
     elif not next_step:
         # The same again, but now the next step has a small surprise of its own.
         found = changes(student, corridor(length, [1]), planning_steps=plans)
@@ -112,11 +127,15 @@ def order_of_pops(student: Student) -> Iterator[str]:
 @tags("prioritized_sweeping", "budget", "twice")
 def lowered_priority(student: Student) -> Iterator[str]:
     """State 0 is pushed at 8/64, and again at under 5/64. Then state 2 competes with it."""
-    between, below = (
-        changes(student, ([0, 1, 1, 1, 2, 3], {1: 8, 2: 1, 3: 1, 4: r}), gamma=1 / 64)
-        for r in (6 / 64, 1 / 256)
-    )
-    if between[4, 2] and not between[:5, 0].any() and below[4, 0] and one_step(student, 8) == 8:
+
+    def run(r: float, **settings: Any) -> QTable:
+        walk = [0, 1, 1, 1, 2, 3], {1: 8, 2: 1, 3: 1, 4: r}
+        return changes(student, walk, gamma=1 / 64, **settings)
+
+    between, below = run(6 / 64), run(1 / 256)
+    lowered = between[4, 2] and not between[:5, 0].any() and below[4, 0]
+    # A control: with no second push it still waits, unless the queue is built afresh at each step.
+    if lowered and one_step(student, 8) == 8 and run(0, theta=7.5 / 64)[:, 0].any():
         yield "push-overwrites"
 
 
@@ -134,7 +153,8 @@ def duplicates(student: Student) -> Iterator[str]:
         moved = changes(student, walk, gamma=2**-8, theta=2**-4, planning_steps=pops) != 0
         return -1 if moved[:7, 4].any() or not moved[:, 6].any() else int(moved[:, 6].argmax())
 
-    if delay(second=4) > delay(second=20) >= 0:
+    # Pairs that should never have been pushed would hold it up too.
+    if delay(second=4) > delay(second=20) >= 0 and "theta-ignored" not in threshold(student):
         yield "holds-duplicates"
 
 

@@ -52,7 +52,8 @@ def stored_priorities(student: Student) -> Iterator[str]:
     low, high = place(pushes((A, 20.0))), place(pushes((A, 40.0)))
     if low == high:
         return  # the priority does not decide the order
-    if place(pushes((A, -20.0)), -1) == place(pushes((A, -40.0)), -1):
+    dropped = length(student, pushes((A, -20.0))) == 0
+    if dropped or place(pushes((A, -20.0)), -1) == place(pushes((A, -40.0)), -1):
         yield "floor-at-zero"
     rising, falling = pushes((A, 20.0), (A, 40.0)), pushes((A, 40.0), (A, 20.0))
     if length(student, rising) == 2 or length(student, falling) == 2:
