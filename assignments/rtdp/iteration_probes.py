@@ -87,12 +87,23 @@ def weights(student: Student) -> Iterator[str]:
     yield from weighting_hints(lambda outcomes: backed_up(student, outcomes, (8, 8)), ENDS)
 
 
+def sweeps_again(student: Student) -> bool:
+    """Two corridors run in opposite directions, so that one sweep cannot settle both."""
+    steps = [(1, 0.0, False), (END, 8.0, True), (END, 8.0, True), (2, 0.0, False), (END, 0.0, True)]
+    q = np.zeros((len(steps), 1))
+    model = {s: {0: [(1.0, *step)]} for s, step in enumerate(steps)}
+    student.call("value_iteration", model, q, gamma=0.5, tolerance=1e-3)
+    return bool(q[0, 0] and q[3, 0])
+
+
 @tags("value_iteration", "start")
 def start(student: Student) -> Iterator[str]:
     """With a loose tolerance, the result still shows where the table began."""
     low, high = (iterate_loops(student, [1, 1], value, 0.5, 0.1)[0, 0] for value in (0, 65))
     if low == high and 0 < low < 2 and backed_up(student, [(1.0, 0, 3.0, False)], (4, 20)) > 3:
-        yield "starts-from-zero"
+        # However tight the tolerance, does a loop earn its reward only once?
+        once = iterate_loops(student, [1, 1], 0, 0.5, 1e-6)[0, 0] == 1
+        yield "sums-into-the-entry" if once and sweeps_again(student) else "starts-from-zero"
 
 
 # Those without loops go first: with no discount, a loop never settles and no later probe runs.

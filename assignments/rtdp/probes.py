@@ -10,6 +10,7 @@ from bellmark.checks import Student
 from rl_lab import Outcome
 
 from ..shared import probing
+from ..shared.action_probes import counts_the_given_future
 from ..shared.arena import Arena
 from ..shared.worlds import Move, finish, scripted
 from .cases import RTDP, weighting_hints
@@ -66,6 +67,17 @@ def pairs_backed_up(student: Student) -> Iterator[str]:
         for rewards in [(8, 2, 4), (2, 8, 4), (4, 2, 8)] * 4
     ):
         yield "chooses-by-lookahead"
+
+
+@tags("rtdp", "backup", "update")
+def own_entry(student: Student) -> Iterator[str]:
+    """An outcome stays in state 0, so the backup should depend on the entry that it replaces."""
+
+    def value(old: float) -> float:
+        return float(play(student, [old], [[(1.0, 0, 4.0, False)]], r=8).q[0, 0])
+
+    if value(16) == value(32) == 4 and counts_the_given_future(student, RTDP):
+        yield "sums-into-the-entry"
 
 
 PROBES = [

@@ -13,6 +13,7 @@ from gradescope_utils.autograder_utils.decorators import tags
 from bellmark.checks import Student
 
 from .cases import iterate_loops
+from .iteration_probes import sweeps_again
 
 # With a gamma of 1/8 the changes are 1, 1/8 and 1/64, so this tolerance ends the third sweep.
 # That also holds for code that adds up two changes, or scales the tolerance by 1 - gamma.
@@ -44,7 +45,7 @@ def use_of_tolerance(student: Student) -> Iterator[str]:
     up, down = iterate_loops(student, [1, -1, 1], 0, 1 / 8, THIRD)[:2, 0]
     if loose < falling or (falling < loose and up == -down):  # a maximum below 0 works
         yield "signed-change"
-    elif loose == tight == 1:
+    elif loose == tight == 1 and not sweeps_again(student):
         yield "single-sweep"
     elif loose == tight > 1:
         yield "tolerance-ignored"
