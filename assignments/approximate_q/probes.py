@@ -19,7 +19,8 @@ from ..shared import layouts, probing
 from ..shared.arena import Arena
 from ..shared.backup_hints import termination_hints
 from ..shared.feature_hints import Learn, feature_hints, row_hints
-from ..shared.trials import ALPHA, GAMMA, Trial, close
+from ..shared.target_hints import FLOAT32
+from ..shared.trials import ALPHA, GAMMA, ROUNDING, Trial, close
 from ..shared.update_hints import update_hints
 from ..shared.update_probes import first_update
 from ..shared.worlds import Move, finish, scripted
@@ -61,9 +62,16 @@ def sum_of_products(student: Student) -> Iterator[str]:
     got = values(student, ones, [1, 1, 1])
     if np.ndim(got) == 1 and 0 < got[0] < 3 - 1e-6:
         yield "values-not-summed"
-    thirds = total(ones / 3, [1, 0, 0])
-    if unit and 1e-11 < abs(3 * thirds / unit - 1) < 1e-6:
-        yield "values-in-float32"
+    if unit:
+        # Rounding to some decimals leaves a huge value alone, and float32 does not.
+        error, error_if_huge = (
+            abs(total(ones * weight, [1, 0, 0]) / (unit * weight) - 1)
+            for weight in (4 / 3, 1e15 / 3)
+        )
+        if ROUNDING < error_if_huge < FLOAT32:
+            yield "values-in-float32"
+        elif error > ROUNDING >= error_if_huge and not total(ones * 0, [1, 0, 0]):
+            yield "rounds-values"
 
 
 @tags("action_values", "arguments")
