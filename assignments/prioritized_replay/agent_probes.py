@@ -1,8 +1,9 @@
 """Experiments on how `prioritized_replay` sets priorities and uses weights."""
 
 import math
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import cycle, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,12 @@ from bellmark.checks import Student
 
 from ..shared import counting
 from ..shared.counting import STILL, TOO_MANY
-from ..shared.observing import near
+from ..shared.observing import near, unless_it_raises
+from ..shared.replay_probing import WAITS, warm_up
 from .cases import PRIORITIZED, UNIFORM
+
+VARIED = (1.0, 3.0, 9.0, 2.0, 7.0, 4.0)  # TD errors
+MANY = 8  # steps: too many for all of them to go one way by chance
 
 
 def weight_seen(student: Student, error: float = 0.0625, later: float = 1.0, **given: Any) -> float:
@@ -30,47 +35,70 @@ def weight_seen(student: Student, error: float = 0.0625, later: float = 1.0, **g
             counting.updates(student, PRIORITIZED, [[0, 1]], [error, later], **chosen)[1, 1]
         )
 
-    real = second_step(0, 0)
+    real = unless_it_raises(second_step, 0, 0) or 0.0  # an empty batch may raise an error
     found = (second_step(seed, 1) - real for seed in range(12))
     return next((weight for weight in found if weight > 1e-4), math.nan)
 
 
-def replays_dull_step(student: Student, **settings: Any) -> list[bool]:
-    """After the second step and the third: is the first replayed as if it were as surprising?"""
+def draws_a_batch(student: Student) -> bool:
+    """Every step is dull. So a new one outweighs all the others, but only until its first draw."""
+    length = 2 * capacity_for(student) + 20  # an agent that waits has time to catch up
 
-    def replays(later: float) -> Any:
-        chosen = {"replay_steps": 60, "exponent": 1.0, "floor": 1.0} | settings
-        return counting.updates(student, PRIORITIZED, [[0, 1, 2]], [1.0, later, later], **chosen)
+    def older_ones_drawn(exponent: float) -> Any:
+        """By step, how many different ones."""
+        settings = {"replay_steps": 4, "exponent": exponent, "floor": 1e-6}
+        found = counting.updates(student, PRIORITIZED, [range(length)], [1e-5] * length, **settings)
+        return (np.tril(found, -1) > STILL).sum(axis=1)[-8:]
 
-    pairs = zip(replays(1e3)[1:, 0], replays(1.0)[1:, 0], strict=True)
-    return [dull > alike / 2 > 1 for dull, alike in pairs]
+    return bool(older_ones_drawn(0.0).max() > 1 and not older_ones_drawn(1.0).any())
+
+
+def capacity_for(student: Student) -> int:
+    """One that the agent replays from. The longest wait would make these experiments slow."""
+    return min(warm_up(student, PRIORITIZED), WAITS[1]) or WAITS[0]
+
+
+def varied_run(student: Student, errors: Sequence[float] = VARIED, **settings: Any) -> Any:
+    """The weighted updates by step and state, along a corridor whose steps have these errors."""
+    capacity = capacity_for(student)
+    rewards = list(islice(cycle(errors), capacity + 20))
+    chosen = {"exponent": 1.0, "capacity": capacity} | settings
+    return counting.updates(student, PRIORITIZED, [range(len(rewards))], rewards, **chosen)
+
+
+def heeds_errors(student: Student) -> bool | None:
+    """Do the errors decide which steps are replayed? None if too few are, to tell."""
+    varied, even = (varied_run(student, errors, replay_steps=3) for errors in (VARIED, [1.0]))
+    if np.tril(even, -1).any(axis=1).sum() < MANY or not even.max() < TOO_MANY:
+        return None
+    return not np.array_equal(varied > STILL, even > STILL)
+
+
+def never_draws_dull_steps(student: Student) -> bool:
+    """Every other step is dull. The priority that it arrives with should get it drawn."""
+    run = partial(varied_run, student, [1.0, 1e-6], floor=1e-8)
+    real = unless_it_raises(run, replay_steps=0)  # an empty batch may raise an error
+    drawn = (run(replay_steps=3) - (0 if real is None else real)).sum(axis=0) > 1 / 2
+    return bool(drawn[::2].sum() >= MANY and not drawn[1::2].any())
+
+
+def has_weights(student: Student, replay_steps: int) -> bool:
+    found = varied_run(student, beta=1.0, replay_steps=replay_steps)
+    return not np.allclose(found, found.round(), atol=STILL)
 
 
 @tags("prioritized_replay", "priorities")
 def refreshing(student: Student) -> Iterator[str]:
-    second, third = replays_dull_step(student)
     # With one draw a step, a weight below 1 shows that a priority was set after all.
-    if second and third and not weight_seen(student) < 1 - STILL:
+    if heeds_errors(student) is False and not weight_seen(student) < 1 - STILL:
         yield "never-refreshes"
-    elif second and not third:
+    elif draws_a_batch(student):
         yield "draws-a-batch"
 
-    def replays_of_second(error: float) -> float:
-        settings = {"replay_steps": 40, "exponent": 1.0, "floor": 1e-6}
-        return float(
-            counting.updates(student, PRIORITIZED, [[0, 1]], [1.0, error], **settings)[1, 1]
-        )
-
-    if replays_of_second(1e-4) < STILL and replays_of_second(1.0) > 1:
+    if never_draws_dull_steps(student):
         yield "new-priority-from-error"
-
-    def drawn(beta: float) -> Any:
-        rewards = [1.0, 3.0, 9.0, 2.0, 7.0, 4.0] * 4
-        settings = {"exponent": 1.0, "beta": beta, "capacity": 5}
-        return counting.updates(student, PRIORITIZED, [range(24)], rewards, **settings)
-
-    unweighted = drawn(0.0)
-    if unweighted.max() < TOO_MANY and ((unweighted > 0) != (drawn(1.0) > 0)).any():
+    unweighted, weighted = (varied_run(student, beta=beta) for beta in (0.0, 1.0))
+    if unweighted.max() < TOO_MANY and ((unweighted > 0) != (weighted > 0)).any():
         yield "weight-in-priority"
 
 
@@ -78,11 +106,14 @@ def refreshing(student: Student) -> Iterator[str]:
 def weighting(student: Student) -> Iterator[str]:
     error, floor = 0.0625, 0.03125
     priority, usual = error + floor, weight_seen(student)
-    if near(usual, 1):
+    waits = math.isnan(usual) and warm_up(student, PRIORITIZED) in WAITS[:2]
+    if waits or near(usual, 1):
         if near(weight_seen(student, exponent=floor, floor=1.0), priority):
             yield "setting-not-passed"
-        elif not replays_dull_step(student)[1] and near(weight_seen(student, later=error), 1):
-            yield "weight-unused"
+        elif not heeds_errors(student) or has_weights(student, replay_steps=1):
+            return  # no priority had been set, by the second step or at all
+        elif waits or near(weight_seen(student, later=error), 1):
+            yield "weights-scaled-by-batch" if has_weights(student, 4) else "weight-unused"
         return
     if not usual < TOO_MANY or not near(weight_seen(student, exponent=0.0, beta=0.0), 1):
         return  # something other than the weight changes the update
@@ -91,7 +122,7 @@ def weighting(student: Student) -> Iterator[str]:
             weight_seen(student, beta=0.0), 1
         ):
             yield "weight-after-refresh"
-    elif near(weight_seen(student, error=2 * error), usual):
+    elif near(weight_seen(student, error=2 * error), usual) or near(usual, error**2 + floor):
         yield "priority-not-from-error"
     elif not near(weight_seen(student, alpha=0.5), usual) and counts_once(student):
         yield "error-after-update"

@@ -13,7 +13,7 @@ from rl_lab.experience import Transition
 from ..shared import buffer_probing
 from ..shared.answers import listed
 from ..shared.buffer_probing import GIVEN, which
-from ..shared.observing import last_answer, near, randomness_hints
+from ..shared.observing import last_answer, near, randomness_hints, unless_it_raises
 from .cases import filled
 from .readings import drifts, forgets_old_priority, probabilities, with_errors
 from .slot_probes import replacement
@@ -69,7 +69,7 @@ def slots_drawn(student: Student) -> Iterator[str]:
         found = draws(student, filled(GIVEN[:3], **settings), 40)
         return bool(found) and all(0 <= slot < 3 for slot, _ in found)
 
-    own = probabilities(student, filled(GIVEN[:3], exponent=0.0))
+    own = unless_it_raises(probabilities, student, filled(GIVEN[:3], exponent=0.0)) or []
     if not stays_inside(capacity=3):
         if draws(student, filled(GIVEN[:3], capacity=3), 40):
             yield "not-a-filled-slot"

@@ -28,10 +28,12 @@ def form_of_probabilities(student: Student) -> Iterator[str]:
     def found(exponent: float) -> list[float]:
         return probabilities(student, with_errors([2.0, 5.0, 9.0], exponent=exponent, floor=1.0))
 
-    plain, rooted, flat = found(1.0), found(0.5), found(0.0)
+    plain, rooted, flat = found(1.0), found(0.5), unless_it_raises(found, 0.0)
+    if flat is None:
+        yield "refuses-zero"
     if not near(sum(plain), 1) or not near(sum(rooted), 1):
         yield "not-normalised"
-    if len(plain) > 3 or (near(sum(rooted), 1) and near(sum(flat), 3 / 9)):
+    if len(plain) > 3 or (flat and near(sum(rooted), 1) and near(sum(flat), 3 / 9)):
         yield "counts-unfilled-slots"
     script = with_errors([2.0, 5.0], exponent=0.5)
     first, again = student.script(*script, do("probabilities").times(2))[-1]

@@ -1,6 +1,7 @@
 """Experiments that name the mistakes in prioritized_replay.py."""
 
 from ..shared import replay_probing
+from ..shared.counting_probes import unless
 from . import agent_probes, draw_probes, error_probes, priority_probes, slot_probes, weight_probes
 from .cases import PRIORITIZED
 
@@ -10,6 +11,9 @@ PROBES = [
     *slot_probes.PROBES,
     *draw_probes.PROBES,
     *weight_probes.PROBES,
-    *replay_probing.for_agent(PRIORITIZED),
+    *(
+        unless(agent_probes.draws_a_batch, {"stale-table"}, probe)
+        for probe in replay_probing.for_agent(PRIORITIZED)
+    ),
     *agent_probes.PROBES,
 ]

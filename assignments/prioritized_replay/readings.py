@@ -37,7 +37,9 @@ def power(student: Student, **settings: Any) -> float:
 
 
 def follows_errors(student: Student) -> bool:
-    return FLAT < power(student) < math.inf
+    """By their sizes, and not only by their order."""
+    closer = odds(student, with_errors([LARGE, 4 * LARGE]))
+    return FLAT < power(student) < math.inf and not near(closer, 16 ** power(student))
 
 
 def forgets_old_priority(student: Student) -> bool:

@@ -12,7 +12,8 @@ from ..shared import buffer_probing
 from ..shared.buffer_probing import GIVEN
 from ..shared.buffers import adding
 from ..shared.observing import near
-from .cases import NO_FLOOR, filled
+from .cases import HUGE, NO_FLOOR, filled
+from .priority_probes import floor
 from .readings import (
     LARGE,
     follows_errors,
@@ -38,14 +39,16 @@ def new_priority(student: Student) -> Iterator[str]:
         if near(newcomer(lowered, 1), 1) and odds(student, lowered) == odds(student, small) > 1:
             yield "current-highest"
         return
-    usual = with_errors([4 * LARGE, LARGE])
+    # The errors must be above even a first priority that is far too high.
+    error = HUGE if newcomer(with_errors([4 * LARGE, LARGE])) > 2 else LARGE
+    usual = with_errors([4 * error, error])
     if not near(newcomer(usual), 1):
         yield "new-priority-not-highest"
         return
-    for settings in ({"floor": LARGE}, {"exponent": 0.5}):
-        if not near(newcomer(with_errors([4 * LARGE, LARGE], **settings)), 1):
+    for settings in ({"floor": error}, {"exponent": 0.5}):
+        if not near(newcomer(with_errors([4 * error, error], **settings)), 1):
             yield "highest-converted-wrongly"
-    if near(newcomer([*usual, do("set_error", 0, 2 * LARGE)]), 1) and forgets_old_priority(student):
+    if near(newcomer([*usual, do("set_error", 0, 2 * error)]), 1) and forgets_old_priority(student):
         yield "current-highest"
     elif near(newcomer(small, 1), 1) and near(odds(student, small), 2):
         yield "highest-does-not-start-at-one"
@@ -56,7 +59,12 @@ def first_priority(student: Student) -> Iterator[str]:
     """A first transition should be as likely as one whose error is 1."""
     first = odds(student, [*filled(GIVEN[:2], floor=NO_FLOOR), do("set_error", 1, LARGE)])
     ratio = first / odds(student, with_errors([1.0, LARGE]))
-    if near(power(student), 1) and not math.isclose(ratio, 1, rel_tol=FLOOR_OF_THEIR_OWN):
+    if not near(power(student), 1) or "new-priority-not-highest" in new_priority(student):
+        return
+    # With a floor of 1, an error of 0 has priority 1 too, unless the floor is what is wrong.
+    floored = odds(student, [*filled(GIVEN[:2], floor=1.0), do("set_error", 1, 0.0)])
+    gets_floor = near(floored, 1 / 2) and not any(floor(student))
+    if gets_floor or not math.isclose(ratio, 1, rel_tol=FLOOR_OF_THEIR_OWN):
         yield "highest-does-not-start-at-one"
 
 

@@ -47,6 +47,8 @@ def weight_formula(student: Student) -> Iterator[str]:
         _, low, high = weights(student, script, beta)
         return math.log(high / low) / math.log(odds(student, script, 2, 1))
 
+    if weights(student, rising(), 1.0) and not unless_it_raises(weights, student, rising(), 0.0):
+        yield "refuses-zero"
     if beta_rises(student):
         yield "beta-rises"
         return

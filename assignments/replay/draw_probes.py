@@ -50,7 +50,9 @@ def number_of_draws(student: Student) -> Iterator[str]:
         return  # these are not transitions
     if takes_from_one_end(student, script):
         return
-    if len(three[0]) == 3 and nine and len(nine[0]) < 9:
+    # Drawing without replacement raises an error too, and has a hint of its own.
+    refuses = not nine and any(len(set(batch)) < 3 for batch in batches(student, script, 3, 30))
+    if len(three[0]) == 3 and (refuses or (nine and len(nine[0]) < 9)):
         yield "count-capped"
     elif len(three[0]) != 3 or none != [[]]:
         yield "wrong-number-of-draws"

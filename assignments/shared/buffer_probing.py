@@ -14,7 +14,7 @@ from .observing import unless_it_raises
 GIVEN: list[Transition] = [
     (10 + k, 1 + k % 3, 40 + k, 70.0 + k, False) for k in (3, 1, 4, 7, 5, 0, 8, 2, 6)
 ]
-CAPACITY = 4
+CAPACITY = 5  # no power of two, which a sum tree may round it up to
 
 
 def which(item: Any) -> int | None:
@@ -44,6 +44,8 @@ def length_hints(student: Student, empty: Callable[[int], list[Call]]) -> Iterat
         yield "grows-past-capacity"
     elif stops_at(CAPACITY - 1) or stops_at(CAPACITY + 1):
         yield "capacity-off-by-one"
+    elif stops_at(2 ** CAPACITY.bit_length()):
+        yield "capacity-rounded-up"
     elif not stops_at(CAPACITY):
         yield "wrong-length"
 

@@ -76,7 +76,7 @@ def whole_updates(
     return found.round().astype(np.int64)
 
 
-def loses_its_state(student: Student, agent: Agent) -> bool:
+def loses_its_state(student: Student, agent: Agent, from_step: int = 0) -> bool:
     """Does the agent act as if it were in the wrong state, but only if it updates from memory?"""
     episodes, end = along([range(8)])
 
@@ -87,7 +87,9 @@ def loses_its_state(student: Student, agent: Agent) -> bool:
 
     # In state s, the best action is s.
     taken = actions(3)
-    return taken != list(range(len(taken))) and actions(0) == list(range(end))
+    return taken[from_step:] != list(range(from_step, len(taken))) and actions(0) == list(
+        range(end)
+    )
 
 
 def loses_its_flags(student: Student, agent: Agent) -> bool:

@@ -1,14 +1,14 @@
 """Probes of the updates that an agent makes from memory, whether it replays or plans."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Collection, Iterator
+from functools import partial, wraps
 from typing import Any
 
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 from numpy.typing import NDArray
 
-from bellmark.checks import Student
+from bellmark.checks import Failure, Student
 
 from . import counting
 from .arena import Agent
@@ -28,6 +28,22 @@ def bound(agent: Agent, experiment: AgentProbe, *rules: str) -> Probe:
     probe.__name__ = experiment.__name__
     tags(agent.name, *rules)(probe)
     return probe
+
+
+def unless(cause: Callable[[Student], bool], symptoms: Collection[str], probe: Probe) -> Probe:
+    """The probe, less the hints that would only describe what follows from another mistake."""
+
+    def explained(student: Student) -> bool:
+        try:
+            return cause(student)
+        except Failure:
+            return False
+
+    @wraps(probe)
+    def narrowed(student: Student) -> Iterator[str]:
+        yield from (id for id in probe(student) if id not in symptoms or not explained(student))
+
+    return narrowed
 
 
 def for_agent(agent: Agent, rule: str) -> list[Probe]:
@@ -57,8 +73,18 @@ def from_memory(
 
 
 def real_variables(student: Student, agent: Agent) -> Iterator[str]:
-    if counting.loses_its_state(student, agent) or counting.loses_its_flags(student, agent):
+    # In the first steps, an agent that waits for a batch may skip the rest of its loop.
+    if counting.loses_its_state(student, agent, from_step=3) or counting.loses_its_flags(
+        student, agent
+    ):
         yield "overwrites-real-step"
+
+
+def repeats_count_once(student: Student, agent: Agent) -> bool:
+    """As in one assignment for a whole batch: the draws vary, but no entry ever moves twice."""
+    counts = from_memory(student, agent, [[0, 1, 2] * 10], ASKED)[10:]
+    totals = set(counts.sum(axis=1).tolist())
+    return bool(counts.max() == 1 and len(totals) > 1 and 0 not in totals)
 
 
 def number_of_updates(student: Student, agent: Agent) -> Iterator[str]:
@@ -72,7 +98,9 @@ def number_of_updates(student: Student, agent: Agent) -> Iterator[str]:
         yield "no-replay-after-last-step"
     if during[:2] == [0, 0] and all(during[-3:]):
         yield "waits-for-a-batch"
-    if during[-3] < during[-2] < during[-1]:
+    if counts.max() == 1 and repeats_count_once(student, agent):
+        yield "stale-table"
+    elif during[-3] < during[-2] < during[-1]:
         yield "replays-everything"
     elif not counts[:, 1:].any():
         return  # it has lost track of its state, so its real updates cannot be told from these
@@ -96,7 +124,8 @@ def steps_drawn(student: Student, agent: Agent) -> Iterator[str]:
     if (np.count_nonzero(batches, axis=1) == 1).all():
         yield "one-draw-repeated"
         return
-    if batches.max() == 1 and batches[-1].sum() == batches[-2].sum():
+    no_repeats = batches.max() == 1 and batches[-1].sum() == batches[-2].sum()
+    if no_repeats and not repeats_count_once(student, agent):
         yield "without-replacement"
     if not counts.diagonal()[1:].any() and counts[1:ASKED].any():
         yield "latest-step-left-out"

@@ -1,21 +1,34 @@
 """Probes that suit both agents with a replay buffer: what they replay, when, and how often."""
 
-from collections.abc import Iterator
-from functools import wraps
-from itertools import chain
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 
-from bellmark.checks import Failure, Student
+from bellmark.checks import Student
 
 from . import counting, counting_probes, probing
-from .arena import Agent
-from .counting import whole_updates
-from .counting_probes import CORRIDOR, bound, from_memory, number_of_updates, real_updates
-from .observing import near
+from .arena import Agent, Arena
+from .attempts import attempt
+from .counting import STILL, TOO_MANY, Paths, whole_updates
+from .counting_probes import (
+    ASKED,
+    CORRIDOR,
+    bound,
+    from_memory,
+    number_of_updates,
+    real_updates,
+    unless,
+)
+from .episode_probes import ENDINGS, future_hints
+from .observing import near, unless_it_raises
 from .probing import Probe
+from .worlds import Episode, Move, finish, scripted
 
-WARM_UP = 260  # steps: more than most code waits for
+WAITS = (5, 130, 1030)  # steps: just more than code waits for a small batch, a large one, a warm-up
 FOLLOW_FROM_THE_COUNT = {
     "updates-twice",
     "wrong-step-size",
@@ -30,53 +43,60 @@ FOLLOW_FROM_THE_COUNT = {
 
 def for_agent(agent: Agent) -> list[Probe]:
     """The agent's settings must make it draw uniformly, from a buffer with room to spare."""
+    miscounted, pooled = partial(miscounts, agent=agent), partial(pools_next_states, agent=agent)
+    counted = counting_probes.for_agent(agent, "replay")
     return [
         bound(agent, when_it_learns, "replay", "update"),
-        *counting_probes.for_agent(agent, "replay"),
+        *(unless(pooled, {"mixes-in-real-step"}, probe) for probe in counted),
         bound(agent, memory, "replay", "capacity"),
         bound(agent, latest_table, "replay", "update"),
-        *(unless_miscounted(shared, agent) for shared in probing.for_agent(agent)),
+        bound(agent, size_of_updates, "replay", "update"),
+        bound(agent, replayed_target, "endings", "update"),
+        *(unless(miscounted, FOLLOW_FROM_THE_COUNT, probe) for probe in probing.for_agent(agent)),
     ]
 
 
-def unless_miscounted(shared: Probe, agent: Agent) -> Probe:
+def miscounts(student: Student, agent: Agent) -> bool:
     """The shared probes expect one update a step. If that is what is wrong, ours say so."""
+    hints = chain(when_it_learns(student, agent), number_of_updates(student, agent))
+    if any(hint in ("waits-for-a-batch", "replays-once-an-episode") for hint in hints):
+        return True
+    runs = [whole_updates(student, agent, [range(6)], capacity=n) for n in (2, 9)]
+    if runs[1][0].sum() > 1:
+        return counting.first_count_is_wrong(student, agent, 1)
+    return any(run.any() for run in runs) and any((run.sum(axis=1) != 1).any() for run in runs)
 
-    def miscounts(student: Student) -> bool:
-        try:
-            runs = [whole_updates(student, agent, [range(6)], capacity=n) for n in (2, 9)]
-        except Failure:
-            return False
-        if runs[1][0].sum() > 1:
-            return counting.first_count_is_wrong(student, agent, 1)
-        return any(run.any() for run in runs) and any((run.sum(axis=1) != 1).any() for run in runs)
 
-    def waits(student: Student) -> bool:
-        hints = chain(when_it_learns(student, agent), number_of_updates(student, agent))
-        try:
-            return not {"waits-for-a-batch", "replays-once-an-episode"}.isdisjoint(hints)
-        except Failure:
-            return False
+def replayed(student: Student, agent: Agent, paths: Paths, count: int, **settings: Any) -> Any:
+    """By step, whether replay made a difference. It needs no updates of the right size."""
+    run = partial(counting.updates, student, agent, paths, **settings)
+    real = unless_it_raises(run, replay_steps=0)  # an empty batch may raise an error
+    if real is None or 2 + STILL < real.sum(axis=1).max() < TOO_MANY:  # it replays even then
+        real = np.zeros(1)
+    return (np.abs(run(replay_steps=count) - real) > STILL).any(axis=1)
 
-    @wraps(shared)
-    def probe(student: Student) -> Iterator[str]:
-        for hint in shared(student):
-            if hint not in FOLLOW_FROM_THE_COUNT or not (miscounts(student) or waits(student)):
-                yield hint
 
-    return probe
+def warm_up(student: Student, agent: Agent) -> int:
+    """A capacity that the agent replays from, by the time that it overflows. 0 if there is none."""
+    found = (n for n in WAITS if replayed(student, agent, [[0]] * (n + 1), 2, capacity=n).any())
+    return next(found, 0)
 
 
 def when_it_learns(student: Student, agent: Agent) -> Iterator[str]:
-    real = real_updates(student, agent, CORRIDOR).any()
-    if not from_memory(student, agent, CORRIDOR, 2).any():
-        soon_full = from_memory(student, agent, CORRIDOR, 2, capacity=3)
-        if soon_full.any() or from_memory(student, agent, [[0] * WARM_UP], 2).any():
-            yield "waits-for-a-batch"
-        elif real:
-            yield "never-replays"
-            return
-    if real:
+    steps = replayed(student, agent, CORRIDOR, ASKED)
+    starts_late = not steps[:2].any() and steps[-4:-1].all()
+    if starts_late:
+        yield "waits-for-a-batch"
+    elif not steps.any() and (capacity := warm_up(student, agent)):
+        yield "waits-for-a-batch"
+        run = partial(counting.updates, student, agent, [[0]] * (capacity + 1), capacity=capacity)
+        two, four = (run(replay_steps=n)[-1].sum() for n in (2, 4))
+        if near(two, four) and 4 < two < TOO_MANY:  # a batch size of its own
+            yield "wrong-number-of-updates"
+    elif not steps.any() and real_updates(student, agent, CORRIDOR).any():
+        yield "never-replays"
+        return
+    if real_updates(student, agent, CORRIDOR).any():
         yield "extra-real-update"
 
 
@@ -91,14 +111,79 @@ def memory(student: Student, agent: Agent) -> Iterator[str]:
 
 
 def latest_table(student: Student, agent: Agent) -> Iterator[str]:
-    """Three updates from one transition should do the same after one step as over three."""
-    counts = [whole_updates(student, agent, [[0, 0]], replay_steps=n)[0, 0] for n in (1, 3)]
-    apart = counting.after_a_loop(student, agent, 3, replay_steps=1, capacity=1)
-    together = counting.after_a_loop(student, agent, 1, replay_steps=3, capacity=3)
-    if counts == [1, 3] and not near(apart, together):
-        if not counting_probes.has_frozen_targets(student, agent):
-            yield "stale-table"
-    elif counts == [1, 1] and near(
-        counting.updates(student, agent, [[0, 0]], replay_steps=2, alpha=0.5)[0, 0], 0.875
-    ):  # two steps of a quarter close 7/16 of the gap, which is 7/8 of alpha
+    """A state leads to itself for nothing, so each update should shrink its entry by one factor."""
+    if not (capacity := warm_up(student, agent)):
+        return
+    episodes, _ = counting.along([[0] * (capacity + 2)], [0.0])
+
+    def factor(count: int) -> float:
+        """Over the first step that has several transitions to draw from, and changes the entry."""
+        arena = Arena(scripted((2, 1), episodes), np.array([[0.5], [0.0]]))
+        settings = {"capacity": capacity, "replay_steps": count, "alpha": 0.125, "gamma": 0.5}
+        settings |= agent.those_it_takes(exponent=0.0)
+        steps = attempt(student, agent, arena, **settings).steps[min(WAITS) - 1 :]
+        factors = (new.q.item(0) / old.q.item(0) for old, new in pairwise(steps))
+        return next((found for found in factors if found != 1), 1.0)
+
+    one, two, three = factor(1), factor(2), factor(3)
+    adds_up = 0 < three < two < one < 1 and 1 - three > 1.5 * (1 - one)
+    compounds = math.isclose(three * one, two * two, rel_tol=1e-5)
+    if adds_up and not compounds and not counting_probes.has_frozen_targets(student, agent):
+        yield "stale-table"
+
+
+def size_of_updates(student: Student, agent: Agent) -> Iterator[str]:
+    """Several draws move several entries, but in all no further than one draw does."""
+    one, several = (
+        counting.updates(student, agent, CORRIDOR, replay_steps=n)[-3:] for n in (1, ASKED)
+    )
+    spread = np.count_nonzero(several > STILL) > np.count_nonzero(one > STILL) > 0
+    if spread and several.max() < TOO_MANY and near(several.sum(), one.sum()):
         yield "alpha-shared-out"
+
+
+def repeated(
+    student: Student, agent: Agent, capacity: int, moves: list[Move], q: Any, **settings: Any
+) -> float:
+    """How far state 0 moves, in multiples of alpha, over more such episodes than `capacity`."""
+    episodes: list[Episode] = [(0, moves)] * (capacity + min(WAITS))
+    settings |= {"capacity": capacity} | agent.those_it_takes(exponent=0.0)
+    return float(counting.changes(student, agent, episodes, q, **settings)[:, 0].sum())
+
+
+def share_of_row(run: Callable[..., float], moves: list[Move], row: int, count: int = 1) -> float:
+    """How much of a row's value is in the first move's target, at gamma 0.5. The move pays 1."""
+    without, with_value = (
+        run(moves, q, replay_steps=count, gamma=0.5)
+        for q in (np.zeros((4, 1)), np.eye(4)[:, [row]])
+    )
+    return round(with_value / without - 1, 2) if without > STILL else math.nan
+
+
+def pools_next_states(student: Student, agent: Agent) -> bool:
+    """Does another transition's next state count, but only when the two are in one batch?"""
+    run = partial(repeated, student, agent, warm_up(student, agent) or min(WAITS))
+    moves = [Move(1, 1.0), Move(2, 0.0), finish(3, 0.0)]
+    pooled = share_of_row(run, moves, 2, count=4) > 0 == share_of_row(run, moves, 2)
+    return pooled and not counting.loses_its_state(student, agent)
+
+
+def replayed_target(student: Student, agent: Agent) -> Iterator[str]:
+    if not (capacity := warm_up(student, agent)):
+        return
+    if pools_next_states(student, agent):
+        yield "max-of-whole-table"
+    run = partial(repeated, student, agent, capacity, alpha=1.0, gamma=1.0)
+    # The same number, as a reward and as the next state's value.
+    paid = run([finish(1, 0.1)], np.zeros((2, 1)))
+    if paid == float(np.float32(0.1)) != run([Move(1, 0.0, truncated=True)], [[0.0], [0.1]]):
+        yield "loses-digits"
+    if counting.updates(student, agent, [[0, 1]])[0].any():
+        return  # it learns from its first step, where the shared probes look
+    run = partial(repeated, student, agent, capacity)
+    future = share_of_row(run, [Move(1, 1.0), finish(2, 0.0)], 1)
+    endings = [share_of_row(run, [Move(1, 1.0, *flags)], 1) for flags in ENDINGS]
+    if future == 1:
+        yield "no-discount"
+    if future > 0:
+        yield from future_hints(*(None if math.isnan(share) else share > 0 for share in endings))
