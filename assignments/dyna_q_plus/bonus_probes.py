@@ -23,10 +23,11 @@ NOISE = 1e-4  # in a bonus as it is measured here
 # State 0 is left at time 2 and never again, so at times 3 to 7 its tau is 1 to 5.
 ONE_EPISODE = [[2, 0, 1, 1, 1, 1, 1, 1]]
 TAUS = np.arange(1.0, 6.0)
+SEEDS = 16  # enough that an agent which acts at random takes action 0 twice, with one of them
 
 
 def bonuses(
-    student: Student, paths: Paths, n_actions: int = 1, **settings: Any
+    student: Student, paths: Paths, n_actions: int = 1, seed: int = 0, **settings: Any
 ) -> NDArray[np.float64]:
     """By step, state and action: the mean bonus of the entry's updates, or NaN if it had none.
 
@@ -36,11 +37,16 @@ def bonuses(
     episodes, end = counting.along(paths, [REWARD] * 3)
     q = [[0.0] + [-REWARD] * (n_actions - 1)] * (end + 1)  # so action 0 is the one tried
     settings = {"planning_steps": 24 * n_actions, "kappa": KAPPA} | settings
-    without = counting.changes(student, NO_BONUS, episodes, q, **settings | {"kappa": 0.0})
+
+    def moved(**chosen: Any) -> NDArray[np.float64]:
+        rng = np.random.default_rng(seed)
+        return counting.changes(student, NO_BONUS, episodes, q, **settings | chosen, rng=rng)
+
+    without = moved(kappa=0.0)
     if not np.abs(without).max() < TOO_MANY:
         raise student.failure("The changes in q are not those of a number of TD updates.")
     without[np.abs(without) < 0.5] = np.nan
-    return REWARD * (counting.changes(student, NO_BONUS, episodes, q, **settings) / without - 1)
+    return REWARD * (moved() / without - 1)
 
 
 def alike(got: NDArray[np.float64], want: NDArray[np.float64]) -> bool:
@@ -79,6 +85,13 @@ def outside_planning(student: Student) -> Iterator[str]:
         yield "bonus-in-choice"
 
 
+def some_bonus_grows(student: Student) -> bool:
+    """In a longer episode, and for untried actions too."""
+    found = bonuses(student, [[0] + [1] * 24], n_actions=2)
+    found[:, 1, 0] = np.nan  # the pair of the real steps, whose own updates may have a bonus
+    return bool((np.diff(found, axis=0) > NOISE).any())
+
+
 def formula(student: Student) -> Iterator[str]:
     def seen(**settings: Any) -> NDArray[np.float64]:
         return bonuses(student, ONE_EPISODE, **settings)[2:7, 0, 0]
@@ -86,12 +99,15 @@ def formula(student: Student) -> Iterator[str]:
     if takes_root_of_negative(student, ONE_EPISODE):
         yield "negative-tau"
         return
+    waited = bonuses(student, ONE_EPISODE)[2:, 0, 0]  # some agents plan only after the last step
+    if np.isfinite(waited).any() and not (np.abs(waited) > NOISE).any():
+        if (np.abs([seen(gamma=0.5), seen(kappa=64.0)]) > NOISE).any():
+            yield "wrong-bonus-factor"
+        else:
+            yield "wrong-growth" if some_bonus_grows(student) else "no-bonus"
+        return
     found = seen()
     if not measured(found):
-        return
-    if alike(found, 0 * found):
-        elsewhere = (np.abs([seen(gamma=0.5), seen(kappa=64.0)]) > NOISE).any()
-        yield "wrong-bonus-factor" if elsewhere else "no-bonus"
         return
     more = bonuses(student, ONE_EPISODE, planning_steps=96)
     if not alike(more[2:7, 0, 0], found):
@@ -124,6 +140,18 @@ def curve(found: NDArray[np.float64]) -> Iterator[str]:
         yield "wrong-bonus-factor"
 
 
+def untried_bonuses(student: Student) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Of the states left at times 1 and 2: an untried action's bonus, then and for four steps more.
+
+    The first has waited 1 to 5 steps. If the agent is not greedy, other seeds are tried.
+    """
+    for seed in range(SEEDS):
+        found = bonuses(student, ONE_EPISODE, n_actions=2, seed=seed)
+        if np.isfinite(found[1, [2, 0], 0]).all():  # action 0 moves only if it was the one tried
+            break
+    return found[:5, 2, 1], found[1:6, 0, 1]
+
+
 def episodes_and_untried(student: Student) -> Iterator[str]:
     """The same waits as in `ONE_EPISODE`: over several episodes, and for other kinds of pair."""
     split = [[2, 0, 1], [1, 1], [1, 1, 1]]
@@ -135,15 +163,21 @@ def episodes_and_untried(student: Student) -> Iterator[str]:
     else:
         later = bonuses(student, split)[2:7, 0, 0]
     if measured(later) and abs(later[-1]) < abs(usual[-1]) - NOISE:
-        yield "clock-reset-each-episode"
-        return
+        # The last of these waits ends two steps into an episode.
+        if abs(later[-1]) < abs(usual[1]) + NOISE:
+            yield "clock-reset-each-episode"
+            return
+        yield "clock-misses-steps"
     ended = bonuses(student, [[2, 0], [1] * 6])[2:7, 0, 0]
     if alike(ended, 0 * usual):
         yield "no-bonus-when-terminal"
-    # The untried action of the first state has waited 1 to 5 steps at times 1 to 5.
-    untried = bonuses(student, ONE_EPISODE, n_actions=2)[:5, 2, 1]
+    untried, known_later = untried_bonuses(student)
     if alike(untried, 0 * usual):
         yield "no-bonus-when-untried"
+    elif alike(untried[1:], untried[:-1]):
+        yield "wrong-growth"
+    elif alike(untried, known_later):
+        yield "untried-waits-from-discovery"
     elif alike(untried[1:], usual[:-1]) or alike(untried[:-1], usual[1:]):
         yield "tau-off-by-one"
 

@@ -22,10 +22,6 @@ def answer(student: Student, *calls: Call) -> Any:
     return listed(last_answer(student, new("LastOutcomeModel", 3), *calls))
 
 
-def lists_only_tried(student: Student) -> bool:
-    return bool(answer(student, FIRST, do("pairs")) == [[5, 1]])
-
-
 @tags("LastOutcomeModel", "pairs")
 def pairs_listed(student: Student) -> Iterator[str]:
     once = student.script(new("LastOutcomeModel", 3), FIRST, do("pairs"))[-1]
@@ -34,7 +30,7 @@ def pairs_listed(student: Student) -> Iterator[str]:
         return
     elsewhere = do("update", 6, 0, 14, 29.0, False, 50)
     later = answer(student, FIRST, do("pairs"), AGAIN, OTHER_ACTION, elsewhere, do("pairs"))
-    if lists_only_tried(student):
+    if once == [[5, 1]]:
         yield "tried-pairs-only"
     elif not all([s, a] in later for s in (5, 6) for a in range(3)):
         yield "pairs-missing"
@@ -83,9 +79,10 @@ def later_predictions(student: Student) -> Iterator[str]:
 def untried(student: Student) -> Iterator[str]:
     sample, time = (answer(student, FIRST, do(name, 5, 0)) for name in ("predict", "last_tried"))
     tried, when = (answer(student, FIRST, do(name, 5, 1)) for name in ("predict", "last_tried"))
-    unanswered = (sample is None and tried is not None) or (time is None and when is not None)
-    if unanswered and not lists_only_tried(student):
-        yield "wrong-untried-prediction" if sample is None else "wrong-untried-time"
+    if sample is None and tried is not None:
+        yield "wrong-untried-prediction"
+    elif time is None and when is not None:
+        yield "wrong-untried-time"
     if type(sample) is list and sorted(sample)[-3:] != [0, 0, 5]:
         yield "wrong-untried-prediction"
     if time:

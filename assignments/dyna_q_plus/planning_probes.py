@@ -37,14 +37,27 @@ def number_of_actions(student: Student) -> Iterator[str]:
 def both_updates(student: Student) -> Iterator[str]:
     if not from_memory(student, NO_BONUS, CORRIDOR, 5).any():
         if after(student, 1, planning_steps=5) == after(student, 1, planning_steps=0) != 8:
-            yield "never-plans"
+            later = from_memory(student, NO_BONUS, [range(10)] * 12, 2).any()
+            yield "waits-for-a-batch" if later else "never-plans"
     elif not whole_updates(student, NO_BONUS, CORRIDOR, planning_steps=0).any():
         yield "no-real-update"
 
 
+def plans_unknown_states(student: Student) -> bool:
+    """The run stays in state 0 and ends in state 1. Does planning alone change any other row?"""
+    episodes, _ = counting.along([[0] * 8])
+    real, both = (
+        counting.changes(student, NO_BONUS, episodes, -np.ones((5, 1)), planning_steps=n)[:, 2:]
+        for n in (0, 8)
+    )
+    return bool(both.any() and not real.any())
+
+
 @tags("dyna_q_plus", "planning")
 def states_planned(student: Student) -> Iterator[str]:
-    """State 0 is left once, and state 1 many times."""
+    if plans_unknown_states(student):
+        yield "plans-unknown-states"
+    # State 0 is left once, and state 1 many times.
     rare, common = from_memory(student, NO_BONUS, [[0] + [1] * 19], 20)[10:].sum(axis=0).tolist()
     if 0 < rare < common and not plausible(rare, rare + common, 1 / 2):
         yield "plans-by-visits"
@@ -70,8 +83,8 @@ def actions_planned(student: Student) -> Iterator[str]:
     moved = counting.changes(student, NO_BONUS, episodes, q, planning_steps=30, alpha=0.5)
     if moved[0, 0, 1:].any():
         yield "plans-greedy-actions"
-    else:
-        yield "plans-tried-actions-only"
+    else:  # the model's id, since an agent that reads its attributes shows the model's mistake
+        yield "tried-pairs-only"
 
 
 @tags("dyna_q_plus", "planning", "endings")
@@ -108,6 +121,35 @@ def planned_update(student: Student) -> Iterator[str]:
         yield "planning-update-differs"
     elif near(three, 4) and not near(after(student, 4, 0), after(student, 1, 3)):
         yield "stale-table"
+    elif not passes_news_back(student, 1) and passes_news_back(student, 20):
+        yield "real-update-after-planning"
+
+
+@tags("dyna_q_plus", "planning", "update")
+def latest_sample(student: Student) -> Iterator[str]:
+    """One pair pays 1 on every step, or on all but the first. Planning should soon not care."""
+
+    def third_step(first: float, planning_steps: int) -> float:
+        moves = [Move(0, first), Move(0, 1.0), Move(0, 1.0), finish(1, 1.0)]
+        q = np.zeros((2, 1))
+        moved = counting.changes(student, NO_BONUS, [(0, moves)], q, planning_steps=planning_steps)
+        return float(moved[2, 0, 0])
+
+    if TOO_MANY > third_step(1.0, 4) > third_step(1.0, 0) + 1 and near(
+        third_step(0.0, 4), third_step(0.0, 0)
+    ):
+        yield "old-sample-counts"
+
+
+def passes_news_back(student: Student, planning_steps: int) -> bool:
+    """Only the second step pays. Does the planning after it ever tell the first step's pair?"""
+    episodes, _ = counting.along([[0, 1, 2]], [0.0, 1.0, 0.0])
+    settings = {"planning_steps": planning_steps, "alpha": 0.5, "gamma": 0.5}
+    runs = (
+        counting.changes(student, NO_BONUS, episodes, np.zeros((4, 1)), **settings, rng=rng)
+        for rng in map(np.random.default_rng, range(20))
+    )
+    return any(moved[1, 0, 0] for moved in runs)
 
 
 PROBES = [
@@ -117,4 +159,5 @@ PROBES = [
     actions_planned,
     planned_endings,
     planned_update,
+    latest_sample,
 ]
