@@ -10,6 +10,7 @@ from bellmark.checks import Student
 from rl_lab import Outcome, QTable
 
 from ..shared import backup_hints
+from ..shared.observing import near, unless_it_raises
 from ..shared.update_hints import update_hints
 from .cases import history
 from .readings import LOOPING, START, form_hints, run
@@ -24,10 +25,12 @@ def form_of_expected(student: Student) -> Iterator[str]:
 
 @tags("expected_updates", "update")
 def backup(student: Student) -> Iterator[str]:
+    costs_one = "expected-costs-one" in (unless_it_raises(list, cost(student)) or [])
+
     def backed_up(q: QTable, outcomes: list[Outcome], gamma: float) -> float:
         """The budget pays for several updates, in case each costs too much."""
-        old = float(q[0, 0])
-        got = history(student, "expected_updates", q, (0, 0), outcomes, 4 * len(outcomes), gamma)
+        old, budget = float(q[0, 0]), 4 * (1 if costs_one else len(outcomes))
+        got = history(student, "expected_updates", q, (0, 0), outcomes, budget, gamma)
         return got[-1] if q[0, 0] == old else float(q[0, 0])
 
     yield from update_hints(backup_hints.one_outcome(backed_up), alpha=None)
@@ -55,8 +58,9 @@ def cost(student: Student) -> Iterator[str]:
     units = changes_at(got[:10])
     ending = [(p, 1, r, True) for p, _, r, _ in LOOPING]
     if len(units) == len(got[:10]) > len(PAID):
-        in_parts = len(set(run(student, "expected_updates", ending, 3)[0])) > 1
-        yield "shows-partial-sums" if in_parts else "expected-costs-one"
+        # A whole backup is the same in either order, and a part of one is not.
+        firsts = (run(student, "expected_updates", x, 3)[0][0] for x in (ending, ending[::-1]))
+        yield "expected-costs-one" if near(*firsts) else "shows-partial-sums"
     elif units[:2] == [1, 3]:
         yield "history-starts-elsewhere"
     elif units[:3] != PAID[: len(units)]:

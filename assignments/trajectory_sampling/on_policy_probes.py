@@ -36,10 +36,13 @@ def on_policy_backup(student: Student) -> Iterator[str]:
         run = partial(on_policy, student, q=q, gamma=gamma)
         return first_update(q, outcomes, partial(run, updates=1), partial(run, updates=2))
 
-    yield from update_hints(one_outcome(backed_up), alpha=None)
-    yield from termination_hints(one_outcome(backed_up))
     coin = [(0.5, 1, 1.0, False), (0.5, 2, 5.0, False)]
-    if len({backed_up(np.zeros((3, 1)), coin, 0.5) for _ in range(16)}) > 1:
+    samples = len({backed_up(np.zeros((3, 1)), coin, 0.5) for _ in range(16)}) > 1
+    for hint in update_hints(one_outcome(backed_up), alpha=None):
+        if not (samples and hint == "uses-a-step-size"):  # a sample update comes with one
+            yield hint
+    yield from termination_hints(one_outcome(backed_up))
+    if samples:
         yield "sample-not-expected"
     else:
         yield from outcome_hints(backed_up)
