@@ -133,12 +133,12 @@ def latest_table(student: Student, agent: Agent) -> Iterator[str]:
 
 
 def size_of_updates(student: Student, agent: Agent) -> Iterator[str]:
-    """Several draws move several entries, but in all no further than one draw does."""
+    """Several draws each make part of an update, and in all they do as much as one draw."""
     one, several = (
         counting.updates(student, agent, CORRIDOR, replay_steps=n)[-3:] for n in (1, ASKED)
     )
-    spread = np.count_nonzero(several > STILL) > np.count_nonzero(one > STILL) > 0
-    if spread and several.max() < TOO_MANY and near(several.sum(), one.sum()):
+    whole = [np.allclose(found, found.round(), rtol=0, atol=STILL) for found in (one, several)]
+    if whole == [True, False] and several.max() < TOO_MANY and near(several.sum(), one.sum()):
         yield "alpha-shared-out"
 
 
