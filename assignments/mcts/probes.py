@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Student, same
+from bellmark.checks import Failure, Student, same
 
-from ..shared.discounts import near
+from ..shared.discounts import BIG, near
 from ..shared.simulator import HostedSimulator
 from . import rollout_probes, tree_probes, tree_value_probes, ucb_probes
 from .cases import HUGE_C, scores_of
@@ -15,6 +15,20 @@ from .tree_search import ScriptedSearch, has_own_seed, has_whole_paths
 from .tree_value_probes import weight
 
 DEPTH, SIMULATIONS = 4, 7  # by the last simulation, a path of one action is all in the tree
+
+
+def samples_each_path_anew(student: Student) -> bool:
+    """For code that keeps its samples: does it save no call when the root's actions meet?"""
+    simulations = 20  # enough to fill the tree, after which a kept sample needs no call
+
+    def calls_below(seconds: list[int]) -> int:
+        """The root's two actions lead to these states, and those to state 3."""
+        simulator = HostedSimulator((4, 2), lambda s, a: (3 if s else seconds[a], 0, False), 999)
+        given = {"depth": 2, "gamma": 1.0, "c": HUGE_C, "rng": student.rng()}
+        student.call("mcts", simulator, 0, simulations=simulations, **given)
+        return sum(call.s in seconds for call in simulator.calls)
+
+    return 0 < calls_below([1, 1]) == calls_below([1, 2]) < simulations / 2
 
 
 @tags("mcts", "paths", "values", "choices", "growth", "nodes")
@@ -30,30 +44,32 @@ def paths(student: Student) -> Iterator[str]:
         return
     if len(paths) < SIMULATIONS / 2:
         yield from ["samples-kept"] * bool(paths)
+        yield from ["paths-never-share-a-node"] * samples_each_path_anew(student)
     elif any(path != sorted(set(path)) for path in states) or len(paths) > SIMULATIONS + 1:
         yield "broken-path"
-    else:
-        if len(paths) != SIMULATIONS:
-            yield "wrong-number-of-simulations"
-        if len(ScriptedSearch(actions=3).run(student, SIMULATIONS, DEPTH).paths) > len(paths):
-            yield "samples-every-action"
+    elif len(ScriptedSearch(actions=3).run(student, SIMULATIONS, DEPTH).paths) > len(paths):
+        yield "samples-every-action"
+    elif len(paths) == SIMULATIONS - 1 and len(paths[0]) == 1:
+        yield "first-simulation-adds-the-root"  # with no rollout, that one makes no call
+    elif len(paths) != SIMULATIONS:
+        yield "wrong-number-of-simulations"
 
 
 @tags("mcts", "paths", "values", "choices", "growth", "nodes")
 def lengths(student: Student) -> Iterator[str]:
-    def steps(simulations: int, depth: int = DEPTH) -> int:
+    def steps(simulations: int, depth: int = DEPTH, gamma: float = 1.0) -> int:
         """How far from the root the last simulation gets."""
-        paths = ScriptedSearch().run(student, simulations, depth).paths
+        paths = ScriptedSearch().run(student, simulations, depth, gamma=gamma).paths
         return max((call.s + 1 for path in paths[-1:] for call in path), default=0)
 
     early, later, last = steps(2), steps(3), steps(SIMULATIONS + DEPTH)
-    if last <= 1:
+    if last <= 1 or "broken-path" in paths(student):
         return
     if steps(2, 2 * DEPTH) == early < later < DEPTH:
         yield "no-rollout"
     elif early < later or early != DEPTH == last:
         yield "rollout-depth"
-    elif last != DEPTH:
+    elif last != DEPTH or steps(SIMULATIONS + DEPTH, gamma=0.0) != DEPTH:
         yield "wrong-depth"
 
 
@@ -66,18 +82,45 @@ def termination(student: Student) -> Iterator[str]:
         yield "termination-ignored"
 
 
+def skips_the_first_return(student: Student) -> bool:
+    """Is the root untouched after one simulation but not two, whatever its counts start at?"""
+    one, two = (ScriptedSearch(lambda k, t, a: BIG, 3).run(student, n, DEPTH) for n in (1, 2))
+    untouched = len(set(one.counts)) == 1 and not any(one.values)
+    return len(one.paths) == 1 and untouched and any(two.values)
+
+
 @tags("mcts", "values", "choices")
 def root_counts(student: Student) -> Iterator[str]:
-    if not has_whole_paths(student):
-        return
-    search = ScriptedSearch(pay=lambda k, t, a: 0.37 * (t == 0), actions=3).run(student, 8, 3)
+    asked = 8
+    search = ScriptedSearch(pay=lambda k, t, a: 0.37 * (t == 0), actions=3).run(student, asked, 3)
     runs, counted = len(search.paths), sum(search.counts)
+    if not has_whole_paths(student):  # then the calls do not show what the counts should be
+        if skips_the_first_return(student):
+            yield "first-simulation-adds-the-root"
+        if counted >= max(runs, asked) + search.actions and not counted % 1:
+            yield "wrong-counts"
+        return
     if counted % 1 and sum(search.values) in (runs - 1, runs):
         yield "counts-before-values"
-    elif counted == runs - 1 and near(weight(student, 0, 0, simulations=3), 0):
+        return
+    one_short = counted == runs - 1 and near(weight(student, 0, 0, simulations=3), 0)
+    if one_short or skips_the_first_return(student):
         yield "first-simulation-adds-the-root"
+        runs -= 1
+    if search.counts == [runs] * search.actions:
+        yield "counts-every-action"
     elif counted and counted != runs:
         yield "wrong-counts"
+
+
+@tags("mcts", "paths", "values")
+def no_simulations(student: Student) -> Iterator[str]:
+    if skips_the_first_return(student) or not ScriptedSearch().run(student, 1, DEPTH).paths:
+        return  # the first simulation adds the root, which explains it
+    try:
+        ScriptedSearch().run(student, 0, DEPTH)
+    except Failure as failure:
+        yield from ["no-simulations"] * (failure.kind == "raised")
 
 
 @tags("mcts", "choices", "growth", "nodes")

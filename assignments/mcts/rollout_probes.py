@@ -58,12 +58,13 @@ def rollout_path(student: Student) -> Iterator[str]:
     if len(calls) == 1 < len(ended):
         yield "flag-reversed"
         return
-    if len(calls) != DEPTH or roll(student, [], depth=0)[1]:
-        yield "rollout-length"
     if len(calls) > 1 and all(call.s == 0 for call in calls):
         yield "state-not-advanced"
     if len(ended) == len(calls) > 1:
         yield "termination-ignored"
+    lengths = {len(calls), len(roll(student, [], gamma=0.0)[1])}
+    if lengths != {DEPTH} or roll(student, [], depth=0)[1]:  # last, since depth 0 may raise
+        yield "rollout-length"
 
 
 @tags("rollout", "return")

@@ -14,7 +14,7 @@ from rl_lab import Sample
 
 from ..shared.simulator import HostedSimulator
 from .cases import HUGE_C
-from .tree_search import ScriptedSearch, has_own_seed, has_whole_paths
+from .tree_search import LAST_STATE, ScriptedSearch, has_own_seed, has_whole_paths
 
 PAYS = [-1e6, 3e6, -2e6]  # for three actions, of which only BEST gains
 BEST = 1
@@ -26,6 +26,30 @@ def learns(student: Student, step: int, depth: int, **given: float) -> bool:
     """Do the choices at this step come to follow the rewards, when no other step pays?"""
     search = ScriptedSearch(pay=lambda k, t, a: PAYS[a] * (t == step), actions=3)
     return search.run(student, 11 + 11 * step, depth, **given).settles_on(step) == BEST
+
+
+def ignores_rewards_below_the_root(student: Student) -> bool:
+    """Whatever the rule for choosing: does the first step favour BEST, but not the second?"""
+    late = 60  # simulations, after as many to learn from
+
+    def share(step: int) -> float:
+        search = ScriptedSearch(pay=lambda k, t, a: PAYS[a] * (t == step), actions=3)
+        paths = search.run(student, 2 * late, depth=3).paths[-late:]
+        return sum(path[step].a == BEST for path in paths if len(path) > step) / late
+
+    # By chance, BEST gets a third.
+    return share(0) > 5 / 6 and 1 / 10 < share(1) < 3 / 5
+
+
+def counts_a_return_to_the_root(student: Student) -> bool:
+    """Do the root's counts grow faster if every step leads back to its state?"""
+
+    def counted(stride: int) -> int:
+        simulator = HostedSimulator((END + 1, 1), lambda s, a: (min(s + stride, END), 0, False), 99)
+        given = {"depth": 3, "gamma": 1.0, "c": 0.0, "rng": student.rng()}
+        return int(sum(student.call("mcts", simulator, 0, simulations=4, **given)[1]))
+
+    return counted(stride=0) > counted(stride=1) > 0
 
 
 def choices_at_the_ends(student: Student, *routes: Sequence[int], depth: int = 4) -> list[int]:
@@ -73,18 +97,27 @@ def chosen_as_untried(student: Student) -> list[bool]:
 
     They would in a node. If the first is a rollout's, they agree half of the time.
     """
-    routes = 24
+    routes = 26
     seconds = cycle(1 + k // 2 for k in range(2 * routes))  # two visits to each
 
     def draw(s: int, a: int) -> Sample:
-        return min(s + routes, 3 * routes) if s else next(seconds), 0.0, s > 2 * routes
+        if s == 0:  # the root soon keeps to one action, in case each has nodes of its own
+            return next(seconds), -a, False
+        return min(s + routes, 3 * routes), 0.0, s > 2 * routes
 
     simulator = HostedSimulator((3 * routes + 1, 2), draw, 40 * routes)
     given = {"depth": 4, "gamma": 1.0, "c": 0.0, "rng": student.rng()}
     student.call("mcts", simulator, 0, simulations=2 * routes, **given)
     tried = {(call.s, call.a) for call in simulator.calls}
-    # Code with one simulation too few never makes the last visit.
-    return [all({(s + k, 0), (s + k, 1)} <= tried for s in range(1, routes)) for k in (0, routes)]
+    # By route 3 the root has settled. Code with one simulation too few never ends the last.
+    return [all({(s + k, 0), (s + k, 1)} <= tried for s in range(3, routes)) for k in (0, routes)]
+
+
+def never_rolls_out(student: Student) -> bool:
+    """Does the first simulation take one action all the way, as a row of new nodes would?"""
+    paths = ScriptedSearch(actions=8).run(student, 1, depth=LAST_STATE).paths
+    actions = [call.a for path in paths[:1] for call in path]
+    return len(actions) == LAST_STATE and len(set(actions)) == 1
 
 
 def enters_a_known_node(student: Student) -> bool:
@@ -98,6 +131,11 @@ def enters_a_known_node(student: Student) -> bool:
 @tags("mcts", "growth", "nodes", "choices")
 def growth(student: Student) -> Iterator[str]:
     if not has_whole_paths(student) or not take_turns(choices_at_the_ends(student, [])):
+        # The choices do not show the nodes, so only these cruder experiments are of use.
+        if ignores_rewards_below_the_root(student):
+            yield "tree-never-grows"
+        elif counts_a_return_to_the_root(student):
+            yield "node-ignores-steps-left"
         return
     if not take_turns(choices_at_the_ends(student, [1])):
         yield "tree-never-grows"
@@ -105,6 +143,8 @@ def growth(student: Student) -> Iterator[str]:
     last_step = choices_at_the_ends(student, [1], depth=2)
     if last_step and not take_turns(last_step):
         yield "no-node-for-the-last-step"
+    if whole_path := never_rolls_out(student):
+        yield "adds-the-whole-path"
     if nodes_at(student, [1], [2]) == 1:
         yield "node-ignores-state"
         return
@@ -114,7 +154,7 @@ def growth(student: Student) -> Iterator[str]:
         yield "paths-never-share-a-node"
     if nodes == 1 and not enters_a_known_node(student):
         yield "rolls-out-from-a-known-node"
-    elif not has_own_seed(student):
+    elif not whole_path and not has_own_seed(student):
         second, third = chosen_as_untried(student)
         yield from ["adds-the-whole-path" if third else "new-node-counted"] * second
 
@@ -133,6 +173,8 @@ def returns_below_the_root(student: Student) -> Iterator[str]:
         yield "return-from-the-root"
     # Discounted by 1e-9, the rewards would be no match for the bonus.
     low_gamma = {"gamma": 1e-9, "c": 10.0}
+    if len(ScriptedSearch().run(student, 3, depth=3, **low_gamma).paths[-1]) == 1:
+        return  # it stops once the discount is small
     if learns(student, 0, 2, **low_gamma) and not learns(student, 1, 3, **low_gamma):
         yield "return-from-the-root"
 

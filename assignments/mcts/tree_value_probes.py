@@ -57,14 +57,20 @@ def every_simulation(student: Student) -> Iterator[str]:
         yield "tree-reward-left-out"
     elif weight(student, None, 1, many, LOW_GAMMA) > HIGH_GAMMA * second > 0:
         yield "no-discount"
+    if first > 0 > second and not near(second, 0):
+        yield "wrong-sign"
+    if near(first, many):
+        yield "sum-not-mean"
 
 
 def depends_on_other_actions(student: Student) -> bool:
     """Every return is the same here, so every mean should be."""
     search = ScriptedSearch(pay=lambda k, t, a: BIG * (t == 0), actions=3)
+    search.terminates = lambda k, t: True  # so that no new node can cost a simulation its reward
     search.run(student, 6, depth=2, c=100 * BIG)
     tried = [value for value, count in zip(search.values, search.counts, strict=True) if count]
-    return not all_near(tried, tried[0])
+    # A count that is too high dilutes its mean, which is no second mistake.
+    return sum(search.counts) <= len(search.paths) and not all_near(tried, tried[0])
 
 
 @tags("mcts", "values", "choices")
@@ -113,11 +119,13 @@ def joined_to_the_rollout(student: Student) -> Iterator[str]:
     paths = ScriptedSearch().run(student, 2, DEPTH).paths
     if len(paths) != 2 or len(paths[1]) < DEPTH - 1:
         return
-    first, third, fourth = (weight(student, 1, t, 2, LOW_GAMMA) for t in (0, 2, 3))
+    first, second, third, fourth = (weight(student, 1, t, 2, LOW_GAMMA) for t in range(4))
     if not math.isfinite(first + third + fourth):
         return
     if near(third, 0):
         yield "rollout-not-used"
+    elif near(second, 0):  # the step that leads to the new node
+        yield "tree-reward-left-out"
     elif not all_near([third / first, fourth / first], [LOW_GAMMA**2, LOW_GAMMA**3]):
         yield "rollout-joined-wrongly"
 
