@@ -48,6 +48,11 @@ class Searcher:
     def sees_each_outcome_once(self) -> bool:
         return True
 
+    def overwrites_its_state(self) -> bool:
+        """Is the second action tried in the state that the first led to, and not at the root?"""
+        pairs = self.run(chain([0.0] * 3, actions=2), 1, 1.0)[1]
+        return bool(pairs[0, 0] and pairs[1, 1] and not pairs[0, 1])
+
     def values(self, model: Model, depth: int = 3, gamma: float = 1.0) -> list[float]:
         got = listed(self.run(model, depth, gamma)[0][0])
         return [float(value) for value in (got if isinstance(got, list) else [got])]
@@ -84,6 +89,9 @@ def choice(rewards: Sequence[float], s: int) -> dict[int, Any]:
     return model | {s: {a: step(s + 1, r) for a, r in enumerate(rewards)}}
 
 
+PAID_AFTER_AN_END = world({0: step(1, 0.0, True), 1: step(2, BIG)})
+
+
 def has_fixed_actions(search: Searcher) -> bool:
     """Does it read the same few actions, however many there are? Then most models break it."""
     some, more = ({a for _, a in search.run(world({}, n), 1, 1.0)[1]} for n in (7, 8))
@@ -102,13 +110,16 @@ def form(search: Searcher) -> Iterator[str]:
 
 def starts_from_zero(search: Searcher) -> bool:
     """Whether the path is cut off by the depth or terminates."""
-    return all(search.values(chain([0.0] * steps), depth=2) == [0] for steps in (5, 0))
+    unpaid = (chain([0.0] * steps, actions=2) for steps in (5, 0))
+    return not any(any(search.values(model, depth=2)) for model in unpaid)
 
 
 def action_faults(search: Searcher) -> Iterator[str]:
     """Each action's value should have its own reward, and no other action's."""
     model = choice([0.0, BIG, 0.0], 0)
-    if 0 < sum(near(value / BIG, 0) for value in search.values(choice([BIG] * 3, 0))) < 3:
+    if search.overwrites_its_state():
+        yield "state-overwritten"
+    elif 0 < sum(near(value / BIG, 0) for value in search.values(choice([BIG] * 3, 0))) < 3:
         yield "actions-left-out"
     elif len(got := search.values(model)) == 3 and search.reads(model)[1]:
         yield from ["actions-mixed"] * (not all_near([got[0] / BIG, got[2] / BIG], 0))
@@ -121,8 +132,9 @@ def horizon(search: Searcher) -> Iterator[str]:
 
     if counts(4, depth=3):
         # A search doubles its reads with each step here, and a rollout does not.
-        reads = search.reads(chain([0.0] * 4, actions=2), depth=1)
-        if 0 < reads[3] <= reads[2] and not reads[UNREACHED]:
+        # Nor does a search that remembers its states, but then the depth changes no read.
+        reads, deeper = (search.reads(chain([0.0] * 4, actions=2), depth) for depth in (1, 3))
+        if 0 < reads[3] <= reads[2] and not reads[UNREACHED] and reads != deeper:
             yield "rollouts-at-the-leaves"
         else:
             yield "depth-ignored" if counts(7, depth=3) else "one-step-too-deep"
@@ -143,6 +155,11 @@ def horizon(search: Searcher) -> Iterator[str]:
         yield "depth-zero"
 
 
+def searches_only_after_an_end(search: Searcher) -> bool:
+    after_an_end, otherwise = (search.reads(world({0: step(1, 0.0, e)}))[1] for e in (True, False))
+    return bool(after_an_end and not otherwise)
+
+
 def future(search: Searcher) -> Iterator[str]:
     def weights(gamma: float) -> list[float]:
         return [search.weight(chain(only(t, 3)), 6, gamma) for t in range(3)]
@@ -159,7 +176,7 @@ def future(search: Searcher) -> Iterator[str]:
             yield "searches-the-same-state"
             if near(high[0], search.weight(chain([BIG]), 6, LOW_GAMMA)):
                 yield "no-discount"
-    elif not near(search.weight(world({0: step(1, 0.0, True), 1: step(2, BIG)})), 0):
+    elif searches_only_after_an_end(search) or not near(search.weight(PAID_AFTER_AN_END), 0):
         yield "flag-reversed"
     elif search.values(choice([0.0, 0.0, BIG], 1)) != search.values(choice([BIG, 0.0, 0.0], 1)):
         yield from ["best-action-not-value"] * (not any(action_faults(search)))
@@ -174,7 +191,7 @@ def best_action(search: Searcher) -> Iterator[str]:
     single = search.weight(chain([0.0, BIG]))
     if near(single, 0) or search.weight(chain([BIG])) <= 0:
         return
-    if "actions-left-out" in (faults := list(action_faults(search))):
+    if (faults := set(action_faults(search))) & {"actions-left-out", "state-overwritten"}:
         return
     alike = search.weight(choice([BIG] * 4, 1))
     if abs(search.weight(choice([-BIG] * 4, 1))) < abs(alike) / 100:  # a floor of 0, or of -1e9
@@ -218,7 +235,6 @@ def chance(search: Searcher) -> Iterator[str]:
 
 
 def endings(search: Searcher) -> Iterator[str]:
-    paid_later = world({0: step(1, 0.0, True), 1: step(2, BIG)})
     loop = world({0: step(0, BIG, True)})
     ended = search.weight(loop, depth=2)
     # Code that never leaves state 0 can show a future only in a loop.
@@ -226,11 +242,11 @@ def endings(search: Searcher) -> Iterator[str]:
     stays = deep[0] > shallow[0] and not deep[1]
     goes_round = stays and search.reads(loop, depth=4)[0] > search.reads(loop, depth=2)[0]
     counts_again = goes_round and not near(search.weight(loop, depth=4), ended)
-    if counts_again or not near(search.weight(paid_later), 0):
+    if counts_again or not near(search.weight(PAID_AFTER_AN_END), 0):
         if not near(search.weight(chain([0.0, BIG])), 0) or stays:
             yield "termination-ignored"
-    elif (reads := search.reads(paid_later))[1] and not reads[UNREACHED]:
-        yield "searches-after-termination"
+    elif (reads := search.reads(PAID_AFTER_AN_END))[1] and not reads[UNREACHED]:
+        yield from ["searches-after-termination"] * (not searches_only_after_an_end(search))
     if near(ended, 0) and not near(search.weight(chain([BIG])), 0):
         yield "terminal-reward-lost"
     elif not near(search.weight(chain([0.0, BIG])), 0):
@@ -247,6 +263,8 @@ def repeats(search: Searcher) -> Iterator[str]:
     def differ(one: Model, other: Model) -> bool:
         return not near(search.weight(one, depth=4), search.weight(other, depth=4))
 
+    if search.overwrites_its_state():
+        return
     rewards = [BIG, BIG, 4 * BIG]
     one_state = [(p, 1, r, False) for p, r in zip(search.chances, rewards, strict=True)]
     if differ(world({0: one_state, 1: step(END)}), search.fork(rewards)):

@@ -26,6 +26,12 @@ class SparseSampling(Searcher):
                 break
         return results, Counter((call.s, call.a) for call in simulator.calls)
 
+    def overwrites_its_state(self) -> bool:
+        """Or else are one action's samples drawn along a path, each from the last one's state?"""
+        path = {s: step(s + 1) for s in range(END)} | {0: [(1 / WIDTH, 1, 0.0, False)] * WIDTH}
+        along_it = Counter(range(WIDTH))
+        return super().overwrites_its_state() or self.reads(world(path), depth=1) == along_it
+
     def sees_each_outcome_once(self) -> bool:
         reads = self.reads(self.fork([0.0] * 3), depth=2)
         # Code that never leaves the root has all its samples there, for two levels or three.
@@ -36,6 +42,8 @@ class SparseSampling(Searcher):
 
 
 def calls(search: Searcher) -> Iterator[str]:
+    if search.overwrites_its_state():
+        return
     reads = search.reads(search.fork([1.0, 2.0, 3.0]))
     below = [reads[s] for s in (1, 2, 3)]
     if reads[0] == 1:
