@@ -53,6 +53,9 @@ def budget(student: Student) -> Iterator[str]:
     each = count(iterations + 1, population) - usual
     if count(iterations, population, episodes=2) == usual:
         yield "episodes-ignored"
+        # With one more in the population, each iteration plays one more: the rest are extra.
+        if count(iterations, population + 1) - usual == iterations and each >= population:
+            yield from ["extra-episodes"] * (usual > iterations * each or each > population)
     elif not each or usual != iterations * each:
         grows_with_population = count(iterations, population + 1) - usual
         is_extra = each and usual > iterations * each and grows_with_population == iterations
@@ -106,12 +109,16 @@ def sampling(student: Student) -> Iterator[str]:
         )
 
 
+def ignores_the_first_table(student: Student) -> bool:
+    certain = search(student, rising(9), np.eye(SIZE), iterations=2)
+    return any(policy != [*range(SIZE)] for policy in certain.played[:2])
+
+
 @tags("cross_entropy_search", "table", "elites", "result")
 def table_used(student: Student) -> Iterator[str]:
     if not moves_the_table(student):
         yield "searches-a-copy"
-    certain = search(student, rising(9), np.eye(SIZE), iterations=2)
-    if any(policy != [*range(SIZE)] for policy in certain.played[:2]):
+    if ignores_the_first_table(student):
         yield "first-table-ignored"
 
 
@@ -182,7 +189,7 @@ def result(student: Student) -> Iterator[str]:
     likeliest = table.argmax(axis=1).tolist()
     if run.tape.overran or run.tape.table.argmax(axis=1).tolist() != likeliest:
         return
-    if run.result != likeliest:
+    if run.result != likeliest and not ignores_the_first_table(student):
         yield "returns-the-luckiest" if run.result in run.played else "result-not-the-likeliest"
 
 

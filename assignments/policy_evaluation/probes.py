@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gradescope_utils.autograder_utils.decorators import tags
 
-from bellmark.checks import Student
+from bellmark.checks import Student, same
 
 from ..shared.discounts import (
     BIG,
@@ -29,7 +29,24 @@ def estimate(
 ) -> float:
     """The score, or the value of state s."""
     got = play(student, name, *episodes, gamma=gamma)[0]
+    if isinstance(got, dict) and not got:  # as when an episode's only step is left out
+        return 0.0
     return float(got if name == "evaluate_policy" else got[s])
+
+
+def root_cause(student: Student, name: str = "first_visit_values") -> str | None:
+    """A mistake that spoils the first state's value, from which most experiments read."""
+    got = play(student, name, *[through([0, 1, 2], [BIG] * 3)] * 2)[0]
+    if not isinstance(got, dict):
+        return None
+    if [abs(got.get(s, 0)) > 0 for s in (0, 1)] == [False, True]:
+        return "first-step-skipped"
+
+    def unpaid_state(paid_elsewhere: float) -> float:
+        episodes = through([0], [paid_elsewhere]), through([1], [0.0])
+        return float(play(student, name, *episodes)[0].get(1, 0) / BIG)
+
+    return "episodes-mixed" if unpaid_state(BIG) > 0 and near(unpaid_state(0.0), 0) else None
 
 
 def averaging(student: Student, name: str) -> Iterator[str]:
@@ -47,7 +64,7 @@ def averaging(student: Student, name: str) -> Iterator[str]:
     if len(tape.actions) != len(paid):
         yield "one-episode" if len(tape.actions) == 1 else "episode-count"
         return
-    if near(got := abs(of(paid)), 0):
+    if root_cause(student, name) or near(got := abs(of(paid)), 0):
         return
     if near(got, sum(paid)):
         yield "sum-not-mean"
@@ -55,6 +72,8 @@ def averaging(student: Student, name: str) -> Iterator[str]:
         yield "one-return-only"
     elif not near(got, sum(paid) / len(paid)) or not near(abs(of([0, 4])), 2):
         yield "not-the-mean"
+    elif not same(abs(estimate(student, name, through([0], [1.0]), through([0], [3.0]))), 2):
+        yield "not-the-mean"  # by a little, where rounding cannot be the cause
     elif not near(of([1, 3], LOW_GAMMA), of([3, 1], LOW_GAMMA)):
         yield "discount-runs-on"
 
@@ -68,7 +87,7 @@ def discounting(student: Student, name: str) -> Iterator[str]:
         episode = through([0, 1, 2], [2 * unit, 3 * unit, 5 * unit])
         return estimate(student, name, episode, episode, gamma=UNEVEN_GAMMA)
 
-    if "discount-runs-on" in averaging(student, name):
+    if root_cause(student, name) or "discount-runs-on" in averaging(student, name):
         return
     first, second, third = weights(1.0)
     if first and all_near([second, third], [2 * first, 3 * first]):
@@ -114,10 +133,14 @@ def visits(student: Student) -> Iterator[str]:
         episodes = [through(states, only(t, 3)) for t in (0, 2)]
         return [estimate(student, "first_visit_values", one, one) / BIG for one in episodes]
 
-    once, (early, late) = weights([0, 1, 2]), weights([0, 1, 0])
-    if near(once[0], 0) or not near(*once) or near(late, 0):
+    if root_cause(student):
         return
-    if near(early, 0):
+    once, (early, late) = weights([0, 1, 2]), weights([0, 1, 0])
+    if near(once[0], 0) or not near(*once):
+        return
+    if near(late, 0):
+        yield from ["revisit-reward-lost"] * near(early, once[0])
+    elif near(early, 0):
         yield "last-visit"
     elif not all_near([early, late], once[0]):
         yield "every-visit"
@@ -128,6 +151,9 @@ def later_states(student: Student) -> Iterator[str]:
     def value(s: int, *episodes: Episode, gamma: float = 1.0) -> float:
         return estimate(student, "first_visit_values", *episodes, gamma=gamma, s=s) / BIG
 
+    if cause := root_cause(student):
+        yield cause
+        return
     here, elsewhere = through([0], [BIG]), through([1], [BIG])
     if near(2 * value(0, *[here, elsewhere] * 2), whole := value(0, here, here)) and whole:
         yield "divides-by-all-episodes"
