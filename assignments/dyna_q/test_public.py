@@ -106,7 +106,7 @@ def test_without_planning(student: Student) -> None:
     """With no planning steps, Dyna-Q is Q-learning."""
     agents.check_fresh_choice(student, DYNA_Q, planning_steps=0)
     agents.check_marshmallows(student, DYNA_Q, planning_steps=0)
-    agents.check_negative_values(student, DYNA_Q)
+    agents.check_negative_values(student, DYNA_Q, planning_steps=0)
 
 
 @number(6)
@@ -117,6 +117,7 @@ def test_planning_steps(student: Student) -> None:
     # The model holds one sample, so planning has no choice and q is known exactly.
     counts = 1, student.random.randint(2, 5)
     agents.check_forced_updates(student, DYNA_Q, "planning_steps", counts)
+    agents.check_negative_values(student, DYNA_Q)
 
 
 @number(7)

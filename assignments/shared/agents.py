@@ -118,11 +118,11 @@ def check_endings(student: Student, agent: Agent) -> None:
         check_ending(student, agent, terminated=terminated, truncated=truncated)
 
 
-def check_negative_values(student: Student, agent: Agent) -> None:
+def check_negative_values(student: Student, agent: Agent, **settings: Any) -> None:
     """One step into a state that is worth less than 0, for a reward that is less than 0."""
     world = scripted((3, 1), [(0, [Move(1, -mild_reward(student.random)), finish(2, 0.0)])])
     q = np.vstack([-mild_table(student.random, (2, 1)), [0]])
-    arena = agent.play(student, world, q, **varied(student, agent))
+    arena = agent.play(student, world, q, **varied(student, agent), **settings)
     expect_reference_run(student, agent, arena, "negative values", steps=1)
 
 
