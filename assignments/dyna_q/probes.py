@@ -94,16 +94,19 @@ def planned_endings(student: Student) -> Iterator[str]:
     """A step pays 1 and reaches a state that is worth a fortune. Which updates count that?"""
     fortune = 2.0**20
     q = np.array([[0.0], [0.0], [fortune], [0.0]])
-    elsewhere: Episode = (1, [*[Move(1, 0.0)] * 4, finish(3, 0.0)])
+    elsewhere: list[Episode] = [(1, [*[Move(1, 0.0)] * 4, finish(3, 0.0)])]
 
-    def fortunes(moves: list[Move], planning_steps: int) -> QTable:
+    def fortunes(moves: list[Move], planning_steps: int, then: list[Episode] = elsewhere) -> QTable:
         """How often that step's entry counted the fortune, at once and at each later step."""
-        found = tally.changes(student, q, [(0, moves), elsewhere], planning_steps, gamma=1.0)
+        found = tally.changes(student, q, [(0, moves), *then], planning_steps, gamma=1.0)
         return np.asarray(np.abs(found[:, 0, 0] / fortune).round())
 
-    at_once, *later = fortunes([Move(2, 1.0, terminated=True)], 8)
+    ended = [Move(2, 1.0, terminated=True)]
+    at_once, *later = fortunes(ended, 8)
     if not at_once and 0 < sum(later) < tally.TOO_MANY:
-        yield "planning-uses-real-flag"
+        # A control: if every real step terminates, the real flag never lets the fortune count.
+        ignored = fortunes(ended, 8, then=[(1, [finish(3, 0.0)])] * 4).any()
+        yield "termination-ignored" if ignored else "planning-uses-real-flag"
     cut, going_on = [Move(2, 1.0, truncated=True)], [Move(2, 1.0), finish(3, 0.0)]
     updates = [tally.by_state(student, [(0, moves)], 4)[0, 0] for moves in (cut, going_on)]
     if updates[0] == updates[1] and fortunes(cut, 4)[0] < fortunes(going_on, 4)[0] < tally.TOO_MANY:
