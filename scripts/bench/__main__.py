@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from bellmark.audit.mixes import mixes, solution_folders
+from bellmark.audit.mixes import SLOW, mixes, solution_folders
 from bellmark.catalogue import mistakes
 from bellmark.course import bundled_course
 from bellmark.installed import Files
@@ -98,10 +98,8 @@ def wrong(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
 def write_class(export: Path, size: int) -> list[Path]:
     """Every third submission has two to five mistakes. No two have the same text."""
     random = Random(0)
-    styles = [COURSE.solution(HW1, f) for f in solution_folders(COURSE) if "slow" not in f]
-    mixed = (
-        mix for mix in mixes(COURSE, HW1, list(HW1.parts), 2 * size) if "slow" not in mix.style
-    )
+    styles = [COURSE.solution(HW1, f) for f in solution_folders(COURSE) if f != SLOW]
+    mixed = mixes(COURSE, HW1, list(HW1.parts), 2 * size)
     submissions = []
     for k in range(size):
         files = random.choice(styles) if k % 3 else next(mixed).files
@@ -155,7 +153,7 @@ def worst_cases(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
     stubs = {name: COURSE.read(f"student_template/{name}") for name in REFERENCE}
     loop = b"while True: pass"
     hanging = {n: re.sub(rb"raise NotImplementedError.*", loop, stub) for n, stub in stubs.items()}
-    slow = placed(COURSE.solution(HW1, "reference/other_solutions/slow"), peers.work / "slow")
+    slow = placed(COURSE.solution(HW1, SLOW), peers.work / "slow")
     factor = peers.student_seconds(slow) / peers.student_seconds(
         placed(REFERENCE, peers.work / "r")
     )

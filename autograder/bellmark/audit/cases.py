@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from bellmark.audit import trials
 from bellmark.audit.habits import with_habits
-from bellmark.audit.mixes import mixes, solution_folders
+from bellmark.audit.mixes import SLOW, mixes, solution_folders
 from bellmark.audit.mutants import mutants
 from bellmark.catalogue import KnownMistake, mistakes
 from bellmark.course import Assignment, Course
@@ -96,7 +96,8 @@ class Cases:
         for number in range(seeds):
             for folder in solution_folders(self.course):
                 there = self.course.root / folder
-                if parts := [part for part in self.parts if (there / f"{part}.py").is_file()]:
+                parts = [part for part in self.parts if (there / f"{part}.py").is_file()]
+                if parts and (number == 0 or folder != SLOW):
                     files = self.course.solution(self.assignment, folder)
                     task = (files, checks, parts, self.reference, number)
                     yield Case(folder, parts, self.pool.submit(trials.grade_correct, *task))

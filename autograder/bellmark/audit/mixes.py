@@ -13,6 +13,8 @@ from bellmark.course import Assignment, Course
 from bellmark.installed import Files
 
 FEWEST, MOST = 2, 5
+# It is there to try the time limits, and one run does that.
+SLOW = "reference/other_solutions/slow"
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ def mixes(
     styles = {
         folder: course.solution(assignment, folder)
         for folder in solution_folders(course)
+        if folder != SLOW
         if any((course.root / folder / f"{part}.py").is_file() for part in parts)
     }
     reference = styles["reference"]
