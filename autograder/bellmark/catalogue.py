@@ -28,7 +28,7 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True):
     line: list[str] | str = []  # patterns, or names from [lines]
     edits: list[Edit] = []  # of the reference, which then has the mistake
     hints: list[Id] = []  # the id that those edits must get if not its own, then others that hold
-    part: str = ""  # in a shared file, the part whose reference the edits fit
+    parts: list[str] = []  # in a shared file, those whose reference the edits fit
 
 
 class Equivalent(Struct, frozen=True, forbid_unknown_fields=True):
@@ -66,7 +66,7 @@ def entries(course: Course, part: str, *, shared: bool = True) -> dict[str, Entr
         for id in (key for key in file if key not in ("lines", "equivalent", "shared")):
             _converted({id: file[id]}, dict[Id, Entry], f"{where}: [{id}]")
             table = file[id]
-            if where in common and table.get("part") != part:
+            if where in common and part not in table.get("parts", []):
                 table = table | {"edits": [], "hints": []}
             elif "edits" in table:
                 table = {"hints": []} | table
@@ -95,7 +95,7 @@ def mistakes(course: Course, part: str) -> list[KnownMistake]:
                 source = edited(reference, entry.edits, f"reference/{part}.py").encode()
                 found.append(KnownMistake(id, part, entry.hints or [id], entry.edits, source))
         except ValueError as error:
-            problems.append(f"{FOLDER}/{(entry.part and 'shared*') or part}.toml: {id} {error}")
+            problems.append(f"{FOLDER}/{'shared*' if part in entry.parts else part}.toml: {id} {error}")
     if problems:
         raise UserError("\n".join(problems))
     return found

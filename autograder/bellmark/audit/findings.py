@@ -163,7 +163,7 @@ class Findings:
             table = entries(self.course, part)
             proved = {hint for id, e in table.items() if e.edits for hint in e.hints or [id]}
             for id in entries(self.course, part, shared=False).keys() - proved:
-                if not (table[id].edits or table[id].part):  # with a part, it is a shared one
+                if not (table[id].edits or table[id].parts):  # with parts, it is a shared one
                     yield f"No edit proves {part}/{id}. Give it `edits`, or delete it."
 
     def _line(self, case: Case) -> bool | None:

@@ -22,7 +22,7 @@ BUILT_IN = {
         kind="minor",
     ),
     NO_RETURN: Entry(
-        "This helper has no `return` with a value, so it gives None. Your code uses that result."
+        "This helper ends without a `return` of a value, so it gives None. Your code uses that."
     ),
 }
 
