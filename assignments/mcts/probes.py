@@ -94,6 +94,9 @@ def root_counts(student: Student) -> Iterator[str]:
     asked = 8
     search = ScriptedSearch(pay=lambda k, t, a: 0.37 * (t == 0), actions=3).run(student, asked, 3)
     runs, counted = len(search.paths), sum(search.counts)
+    if any(search.counts) and search.counts == search.values:
+        yield "values-and-counts-in-one-array"
+        return
     if not has_whole_paths(student):  # then the calls do not show what the counts should be
         if skips_the_first_return(student):
             yield "first-simulation-adds-the-root"

@@ -106,9 +106,11 @@ def _check(key: Value | Setting) -> Check:
             failure.details |= _shown(key, n, working)
             raise
         if key.accepts(n, answer, working.append):
-            student.note = "\n".join([f'{rounded(answer)} is right, for the id "{id}".', *working])
+            student.note = "\n".join(
+                [f'{rounded(answer, 10)} is right, for the id "{id}".', *working]
+            )
             return
-        details = _shown(key, n, working) | {"Yours": rounded(answer)}
+        details = _shown(key, n, working) | {"Yours": rounded(answer, 10)}
         wrong = Failure(f'That is not right, for the id "{id}".', **details)
         wrong.mistake = key.mistake(n, answer)
         raise wrong
@@ -134,9 +136,10 @@ def _shown(key: Value | Setting, n: Numbers, working: list[str]) -> dict[str, st
     return steps | {label: rounded(answer)}
 
 
-def rounded(value: Any) -> str:
+def rounded(value: Any, places: int = 4) -> str:
     if isinstance(value, list) and isinstance(value[0], str):
         return repr("".join(value))
     if isinstance(value, list):
-        return f"[{', '.join(map(rounded, value))}]" if len(value) > 1 else rounded(value[0])
-    return repr(value) if isinstance(value, str) else f"{round(value, 4) + 0.0:.10g}"
+        text = ", ".join(rounded(item, places) for item in value)
+        return f"[{text}]" if len(value) > 1 else text
+    return repr(value) if isinstance(value, str) else f"{round(value, places) + 0.0:.10g}"

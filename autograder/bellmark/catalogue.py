@@ -95,7 +95,9 @@ def mistakes(course: Course, part: str) -> list[KnownMistake]:
                 source = edited(reference, entry.edits, f"reference/{part}.py").encode()
                 found.append(KnownMistake(id, part, entry.hints or [id], entry.edits, source))
         except ValueError as error:
-            problems.append(f"{FOLDER}/{'shared*' if part in entry.parts else part}.toml: {id} {error}")
+            problems.append(
+                f"{FOLDER}/{'shared*' if part in entry.parts else part}.toml: {id} {error}"
+            )
     if problems:
         raise UserError("\n".join(problems))
     return found

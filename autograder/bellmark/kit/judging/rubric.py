@@ -148,7 +148,9 @@ def _in_doubt(verdicts: list[Verdict], mistakes: Mistakes) -> set[str]:
 def _charge_in_full(ledger: _Ledger, verdict: Verdict, has_price: set[str]) -> None:
     """To the narrowest unpriced mistake that accounts for it, or else to what the check saw."""
     if unpriced := [mistake for mistake in verdict.likely if mistake.id not in has_price]:
-        deduction = ledger.deductions[min(unpriced, key=lambda m: len(m.accounts_for)).id]
+        # Missing work comes before a mistake whose price this function has not earned.
+        mistake = min(unpriced, key=lambda m: (m.price is not None, len(m.accounts_for)))
+        deduction = ledger.deductions[mistake.id]
     elif not (verdict.check.optional and verdict.failed_as("not started")):
         deduction = ledger.add(*_unnamed(verdict), [verdict])
     else:
