@@ -133,6 +133,14 @@ def whole_class(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
         yield f"pytest for each: {theirs}; ours is {first.beside(theirs)}"
 
 
+def audit(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
+    course = EditedCourse(peers.work)
+    command = course.command([BELLMARK, "audit", "hw1", "--part", "q_learning"])
+    yield f"q_learning, with an empty cache: {(first := once(command))}"
+    what, again = course.change_one_check("q_learning"), once(command)
+    yield f"again, after a change of {what}: {again}; {first.cpu / again.cpu:.1f}x faster by CPU"
+
+
 def student(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
     folder = placed(code_files(COURSE, HW1, peers.bundle) | REFERENCE, peers.work / "student")
     empty = placed({"test_start.py": START_UP}, peers.work / "empty")
@@ -194,6 +202,7 @@ def other_commands(peers: Peers, options: argparse.Namespace) -> Iterator[str]:
 def main() -> None:
     sections = {"one": one, "class": whole_class, "edit": after_an_edit, "wrong": wrong}
     sections |= {"student": student, "worst": worst_cases, "commands": other_commands}
+    sections |= {"audit": audit}
     parser = argparse.ArgumentParser(prog="python -m scripts.bench", description=__doc__)
     parser.add_argument("--only", action="append", choices=list(sections))
     parser.add_argument("--rounds", type=int, default=5)

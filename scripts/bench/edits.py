@@ -32,9 +32,9 @@ class EditedCourse:
         self._add_setting("[visibility]", 'rtdp = "after_due_date"')
         return "visibility"
 
-    def change_one_check(self) -> str:
-        """Adds a statement to the first of rtdp's public checks."""
-        path = self._root / "assignments" / "rtdp" / "test_public.py"
+    def change_one_check(self, part: str = "rtdp") -> str:
+        """Adds a statement to the first of the part's public checks."""
+        path = self._root / "assignments" / part / "test_public.py"
         source = path.read_text(encoding="utf-8")
         functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
         check = next(function for function in functions if function.name.startswith("test"))
