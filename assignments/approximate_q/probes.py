@@ -31,7 +31,18 @@ LOOK_ALIKES = {"wrong-old-value": "decays-weights", "wrong-step-size": "divides-
 
 
 def root_causes(hints: Iterator[str], learn: Learn) -> Iterator[str]:
-    return (h for h in hints if h not in LOOK_ALIKES or LOOK_ALIKES[h] not in feature_hints(learn))
+    for hint in hints:
+        looks_alike = hint in LOOK_ALIKES and LOOK_ALIKES[hint] in feature_hints(learn)
+        if not looks_alike and not (hint == "wrong-reward" and adds_a_constant(learn)):
+            yield hint
+
+
+def adds_a_constant(learn: Learn) -> bool:
+    """A weight whose feature is 0 moves, and by the same amount whatever the reward is."""
+    unpaid, paid = (
+        learn(np.zeros((1, 2)), np.array([1.0, 0]), np.zeros(2), r)[0][0, 1] for r in (0.0, 1.0)
+    )
+    return bool(unpaid == paid != 0)
 
 
 def values(student: Student, weights: Any, x: Any) -> Any:

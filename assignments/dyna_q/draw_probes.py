@@ -46,7 +46,7 @@ def picked_pairs(student: Student) -> Iterator[str]:
         yield "one-pair-per-round"
     elif found[:, 1].min() >= 1 and np.ptp(found[:, 1]) <= 1:
         yield "without-replacement"
-    elif current > once and not plausible(round(current), round(once + current), 0.5):
+    elif current > once > 0 and not plausible(round(current), round(once + current), 0.5):
         yield "plans-by-visits"
 
 
@@ -100,6 +100,12 @@ def who_is_paid(student: Student) -> Iterator[str]:
             yield "planning-overwrites-state"
 
 
+def counts_whole_updates(student: Student, steps: int, plans: int) -> bool:
+    """A control: with nothing to average, only another alpha or table leaves a fraction."""
+    unpaid, paid = (tally.one_pair(student, [r] * steps, plans) for r in (0.0, 1.0))
+    return not unpaid.any() and bool((paid == paid.round()).all())
+
+
 @tags("dyna_q", "planning", "sampling", "outcomes")
 def drawn_rewards(student: Student) -> Iterator[str]:
     """One pair pays 1 on every eighth step and 0 on the others. How many 1s does planning draw?"""
@@ -121,7 +127,9 @@ def drawn_rewards(student: Student) -> Iterator[str]:
     elif (ones != ones.round()).any():
         # The average may be the model's own, and planning may not even use the drawn pair's.
         in_the_model = "one-reward-per-state" in distinct_samples(student)
-        if "planning-uses-real-reward" not in who_is_paid(student):
+        if counts_whole_updates(student, len(rewards), plans) and (
+            "planning-uses-real-reward" not in who_is_paid(student)
+        ):
             yield "one-reward-per-state" if in_the_model else "plans-with-an-average"
     elif ((ones == 0) | (ones >= plans - 1)).all():
         return  # one draw for a whole round: too few to judge

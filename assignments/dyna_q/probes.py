@@ -9,22 +9,24 @@ from bellmark.checks import Failure, Student
 from rl_lab import QTable
 
 from ..shared import probing
+from ..shared.episode_probes import endings
 from ..shared.worlds import Episode, Move, finish
 from . import tally
 from .cases import DYNA_Q
 from .draw_probes import DRAW_PROBES
 from .model_probes import MODEL_PROBES
 
+CORRIDOR: Episode = (0, [*(Move(s, 1.0) for s in range(1, 40)), finish(40, 1.0)])
+
 
 def late_or_never(student: Student) -> Iterator[str]:
     """For code that does not plan in a short run. Does it in a longer one, with many pairs?"""
-    corridor: Episode = (0, [*(Move(s, 1.0) for s in range(1, 40)), finish(40, 1.0)])
-    if tally.by_state(student, [corridor] * 3, 3).sum(axis=1).max() > 1:
+    if tally.by_state(student, [CORRIDOR] * 3, 3).sum(axis=1).max() > 1:
         yield "planning-starts-late"
         return
     # A control: planning towards a reward of 0 shows only in a table that is not 0.
     without, with_planning = (
-        tally.changes(student, np.full((41, 1), 5.0), [corridor], steps) for steps in (0, 3)
+        tally.changes(student, np.full((41, 1), 5.0), [CORRIDOR], steps) for steps in (0, 3)
     )
     if np.array_equal(without, with_planning):
         yield "no-planning"
@@ -57,7 +59,9 @@ def number_of_updates(student: Student) -> Iterator[str]:
     if planned == 3 - 1:
         yield "one-plan-short"
     if planned == 3 and real == 2:
-        yield "one-plan-extra"
+        # A planning update would also go to earlier states, and a second real one does not.
+        moved = tally.by_state(student, [CORRIDOR], 0)
+        yield "one-plan-extra" if np.count_nonzero(moved, axis=1).max() > 1 else "updates-twice"
     if first == 0:
         yield "plans-before-model-update"
     if last == 0 and (real == 0 or real_at_the_end):  # else that step is not learned from at all
@@ -107,6 +111,8 @@ def planned_endings(student: Student) -> Iterator[str]:
         # A control: if every real step terminates, the real flag never lets the fortune count.
         ignored = fortunes(ended, 8, then=[(1, [finish(3, 0.0)])] * 4).any()
         yield "termination-ignored" if ignored else "planning-uses-real-flag"
+    if at_once and "flags-swapped" in endings(student, DYNA_Q):
+        return  # that also drops the future of a truncated step
     cut, going_on = [Move(2, 1.0, truncated=True)], [Move(2, 1.0), finish(3, 0.0)]
     updates = [tally.by_state(student, [(0, moves)], 4)[0, 0] for moves in (cut, going_on)]
     if updates[0] == updates[1] and fortunes(cut, 4)[0] < fortunes(going_on, 4)[0] < tally.TOO_MANY:

@@ -22,21 +22,27 @@ def direct_update(student: Student) -> Iterator[str]:
         yield "updates-real-step"
 
 
+def varies_with_the_seed(student: Student) -> bool:
+    """One pair has four outcomes, whose rewards dwarf any random starting values."""
+    forks = ([0, 1, 0, 2, 0, 3, 0, 4] * 2 + [0], {2 * k: BIG * (1 + k % 4) for k in range(8)})
+    first, *others = (changes(student, forks, gamma=0.0, rng=student.rng()) for _ in range(3))
+    return any(abs(run - first).max() > BIG**0.5 for run in others)
+
+
 @tags("prioritized_sweeping", "outcomes", "average")
 def outcomes_used(student: Student) -> Iterator[str]:
     """One pair pays small rewards, which stay below theta, and then a large one."""
-    forks = ([0, 1, 0, 2, 0, 3, 0, 4] * 2 + [0], {2 * k: BIG * (1 + k % 4) for k in range(8)})
-    runs = [changes(student, forks, gamma=0.0, rng=student.rng()) for _ in range(3)]
-    if any((run != runs[0]).any() for run in runs):
+    if varies_with_the_seed(student):
         yield "backs-up-a-sample"
         return
     usual = after_rewards(student, [1, BIG], theta=4.0)
-    if usual and usual == after_rewards(student, [2, BIG], theta=4.0):
+    last_counts = usual and usual != after_rewards(student, [1, 2 * BIG], theta=4.0)  # a control
+    if last_counts and usual == after_rewards(student, [2, BIG], theta=4.0):
         yield "last-outcome-only"
         return
     earlier = [(([0, 0], {0: r}), ([0, 0], {0: BIG})) for r in (1, 2)]
     one, two = (changes(student, *walks, gamma=0.0, theta=4.0)[:3, 0].sum() for walks in earlier)
-    if usual and one == two != 0:
+    if last_counts and one == two != 0:
         yield "model-reset-each-episode"
     # A reward of 9 is a surprise of 9, but it lifts the average only to 2.
     surprise, none = (after_rewards(student, [1] * 7 + [r], theta=3.0) for r in (9, 2))

@@ -113,6 +113,8 @@ def waiting_pairs(student: Student) -> Iterator[str]:
 @tags("prioritized_sweeping", "budget", "order")
 def order_of_pops(student: Student) -> Iterator[str]:
     """For a loop with a queue of its own. State 0 is waiting when state 2 is pushed."""
+    if one_step(student, BIG) == one_step(student, 1) != 0:
+        return  # a control: clipped rewards give equal priorities
     pops = one_pop(student)
     newer_first = changes(student, ([0, 1, 2, 3], {1: 1, 2: BIG}), planning_steps=pops) != 0
     older_first = (

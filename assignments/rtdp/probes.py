@@ -12,6 +12,7 @@ from rl_lab import Outcome
 from ..shared import probing
 from ..shared.action_probes import counts_the_given_future
 from ..shared.arena import Arena
+from ..shared.episode_probes import FORTUNE, LARGE
 from ..shared.worlds import Move, finish, scripted
 from .cases import RTDP, weighting_hints
 from .iteration_probes import ITERATION_PROBES
@@ -44,6 +45,9 @@ def source_of_the_backup(student: Student) -> Iterator[str]:
     if not arena.steps:
         if (arena.q != arena.first_q).any():
             yield "simulates"
+    elif value([pays(4)]) != arena.q[0, 0]:  # equal runs differ, as when the table starts at random
+        if abs(value([pays(4)], r=FORTUNE)) > LARGE:
+            yield "sample-backup"
     elif value([pays(4)], r=8) != arena.q[0, 0]:
         yield "sample-backup"
     else:
@@ -58,8 +62,11 @@ def pairs_backed_up(student: Student) -> Iterator[str]:
     if not arena.steps:
         return
     changed = np.flatnonzero(arena.q[0] != row).tolist()
-    if len(changed) == len(row) and arena.q[0].all():
-        yield "backs-up-every-action"
+    if len(changed) == len(row):
+        # A control: code that starts from values of its own changes them all too, whatever is paid.
+        paid = play(student, row, [[pays(FORTUNE)]] * len(row), r=FORTUNE)
+        if (np.abs(paid.q[0]) > LARGE).all():
+            yield "backs-up-every-action"
     elif len(changed) == 1 and changed != [arena.steps[0].a]:
         yield "backs-up-another-action"
     elif len(changed) == 1 and all(

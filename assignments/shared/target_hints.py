@@ -130,9 +130,9 @@ def sign_hints(w: Weights) -> Iterator[str]:
     if w.agree(w.result(**losing), w.predict(old=low, next_row=[0.0])):
         yield "max-starts-at-zero"
     got, predicted = w.result(r=low), w.predict(r=low)
-    if w.agree(got, predicted):
+    if w.agree(got, predicted) or close(w.reward, 0):  # the error is steered by the reward here
         return
-    if w.agree(got, w.predict(r=0.0)):
+    if w.agree(got, w.predict(r=0.0)) or w.agree(got, w.predict(r=-low)):
         yield "wrong-reward"
     elif (got - w.base.old) * w.reward >= 0:
         yield "absolute-error"
