@@ -10,6 +10,7 @@ from rl_lab import QTable
 
 from ..shared import probing
 from ..shared.episode_probes import endings
+from ..shared.update_probes import steady_alpha
 from ..shared.worlds import Episode, Move, finish
 from . import tally
 from .cases import DYNA_Q
@@ -91,6 +92,8 @@ def planning_update(student: Student) -> Iterator[str]:
         return  # there was no planning, or it did as the real one did
     if abs(four) > tally.TOO_MANY or tally.plans_after_each_step(student):
         yield "wrong-planning-update"
+    elif tally.updates(student, 3)[0] % 1 and not any(steady_alpha(student, DYNA_Q)):
+        yield "wrong-planning-update"  # no number of whole updates leaves a fraction
 
 
 @tags("dyna_q", "endings")
