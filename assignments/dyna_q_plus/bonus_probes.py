@@ -13,6 +13,7 @@ from ..shared import counting
 from ..shared.arena import Arena
 from ..shared.attempts import attempt
 from ..shared.counting import TOO_MANY, Paths
+from ..shared.counting_probes import unless
 from ..shared.observing import near, unless_it_raises
 from ..shared.worlds import scripted
 from .cases import NO_BONUS
@@ -46,7 +47,23 @@ def bonuses(
     if not np.abs(without).max() < TOO_MANY:
         raise student.failure("The changes in q are not those of a number of TD updates.")
     without[np.abs(without) < 0.5] = np.nan
-    return REWARD * (moved() / without - 1)
+    found = np.full((sum(map(len, paths)), end + 1, n_actions), np.nan)  # it may stop early
+    found[: len(without)] = REWARD * (moved() / without - 1)
+    return found
+
+
+def distorts_the_reward(student: Student) -> bool:
+    """Is an update out of proportion to its reward? Then `bonuses` are out by a factor."""
+    half, whole = (
+        counting.updates(student, NO_BONUS, [[0, 0]], [r])[0, 0] for r in (REWARD / 2, REWARD)
+    )
+    return not near(half, whole)
+
+
+def returns_to_state_zero(student: Student, paths: Paths) -> bool:
+    """Does it take a later step for one from state 0, which the paths leave for good at time 2?"""
+    real = unless_it_raises(counting.updates, student, NO_BONUS, paths, planning_steps=0)
+    return real is not None and bool(real[2:, 0].any())
 
 
 def alike(got: NDArray[np.float64], want: NDArray[np.float64]) -> bool:
@@ -154,7 +171,7 @@ def untried_bonuses(student: Student) -> tuple[NDArray[np.float64], NDArray[np.f
 
 def episodes_and_untried(student: Student) -> Iterator[str]:
     """The same waits as in `ONE_EPISODE`: over several episodes, and for other kinds of pair."""
-    split = [[2, 0, 1], [1, 1], [1, 1, 1]]
+    split = [[2, 0, 1], [1, 1], [1, 1, 1], [1]]  # the last is for code that plays one too few
     usual = bonuses(student, ONE_EPISODE)[2:7, 0, 0]
     if not measured(usual) or alike(usual, 0 * usual):
         return
@@ -162,13 +179,14 @@ def episodes_and_untried(student: Student) -> Iterator[str]:
         later = np.zeros(len(usual))
     else:
         later = bonuses(student, split)[2:7, 0, 0]
-    if measured(later) and abs(later[-1]) < abs(usual[-1]) - NOISE:
+    falls_behind = measured(later) and abs(later[-1]) < abs(usual[-1]) - NOISE
+    if falls_behind and not returns_to_state_zero(student, split):
         # The last of these waits ends two steps into an episode.
         if abs(later[-1]) < abs(usual[1]) + NOISE:
             yield "clock-reset-each-episode"
             return
         yield "clock-misses-steps"
-    ended = bonuses(student, [[2, 0], [1] * 6])[2:7, 0, 0]
+    ended = bonuses(student, [[2, 0], [1] * 6, [1]])[2:7, 0, 0]
     if alike(ended, 0 * usual):
         yield "no-bonus-when-terminal"
     untried, known_later = untried_bonuses(student)
@@ -194,4 +212,4 @@ def in_planning(student: Student) -> Iterator[str]:
         yield from episodes_and_untried(student)
 
 
-PROBES = [outside_planning, in_planning]
+PROBES = [outside_planning, unless(distorts_the_reward, {"wrong-bonus-factor"}, in_planning)]

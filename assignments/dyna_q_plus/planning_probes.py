@@ -43,6 +43,18 @@ def both_updates(student: Student) -> Iterator[str]:
         yield "no-real-update"
 
 
+def misplaces_real_updates(student: Student) -> bool:
+    """Without planning, does a step change another state's row? Then planning cannot be counted."""
+    found = counting.updates(student, NO_BONUS, CORRIDOR, planning_steps=0)
+    return bool(np.triu(found, 1).any())
+
+
+def leaves_before_learning(student: Student) -> bool:
+    """Does an episode's last step go without its real update too?"""
+    found = counting.updates(student, NO_BONUS, CORRIDOR, planning_steps=0)
+    return bool(found[:-1].any() and not found[-1].any())
+
+
 def plans_unknown_states(student: Student) -> bool:
     """The run stays in state 0 and ends in state 1. Does planning alone change any other row?"""
     episodes, _ = counting.along([[0] * 8])
@@ -57,8 +69,8 @@ def plans_unknown_states(student: Student) -> bool:
 def states_planned(student: Student) -> Iterator[str]:
     if plans_unknown_states(student):
         yield "plans-unknown-states"
-    # State 0 is left once, and state 1 many times.
-    rare, common = from_memory(student, NO_BONUS, [[0] + [1] * 19], 20)[10:].sum(axis=0).tolist()
+    # State 0 is left once, and state 1 many times. The last step may get a reward of its own.
+    rare, common = from_memory(student, NO_BONUS, [[0] + [1] * 20], 20)[10:-1].sum(axis=0).tolist()
     if 0 < rare < common and not plausible(rare, rare + common, 1 / 2):
         yield "plans-by-visits"
 
@@ -73,6 +85,8 @@ def actions_planned(student: Student) -> Iterator[str]:
             raise student.failure("The changes in q are not those of a number of TD updates.")
         return np.asarray(moved[:, 0].sum(axis=0) / (np.array([1, 0, 0]) - row))
 
+    if after(student, 0, planning_steps=0) != 8:
+        return  # it starts from values of its own, so the changes cannot be read as counts
     tried, *untried = by_action([0.0, -1.0, -1.0])
     real_steps = 3
     if round(tried) <= real_steps or sum(untried) > tried / 4:  # it should be twice as many

@@ -69,7 +69,8 @@ def varied_run(student: Student, errors: Sequence[float] = VARIED, **settings: A
 def heeds_errors(student: Student) -> bool | None:
     """Do the errors decide which steps are replayed? None if too few are, to tell."""
     varied, even = (varied_run(student, errors, replay_steps=3) for errors in (VARIED, [1.0]))
-    if np.tril(even, -1).any(axis=1).sum() < MANY or not even.max() < TOO_MANY:
+    steps, states = (np.tril(even, -1).any(axis=axis).sum() for axis in (1, 0))
+    if min(steps, states) < MANY or not even.max() < TOO_MANY:
         return None
     return not np.array_equal(varied > STILL, even > STILL)
 
@@ -118,9 +119,9 @@ def weighting(student: Student) -> Iterator[str]:
     if not usual < TOO_MANY or not near(weight_seen(student, exponent=0.0, beta=0.0), 1):
         return  # something other than the weight changes the update
     if not near(weight_seen(student, later=4.0), usual):
-        if weight_seen(student, later=1e-3, floor=1e-6) > 0 and near(
-            weight_seen(student, beta=0.0), 1
-        ):
+        # Without a weight, the update must be in proportion to the error, as a clipped one is not.
+        unweighted = (weight_seen(student, later=later, beta=0.0) for later in (1.0, 4.0))
+        if weight_seen(student, later=1e-3, floor=1e-6) > 0 and all(near(w, 1) for w in unweighted):
             yield "weight-after-refresh"
     elif near(weight_seen(student, error=2 * error), usual) or near(usual, error**2 + floor):
         yield "priority-not-from-error"

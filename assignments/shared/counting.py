@@ -76,20 +76,28 @@ def whole_updates(
     return found.round().astype(np.int64)
 
 
+def saves_up_its_updates(student: Student, agent: Agent) -> bool:
+    """Does the table change only as the call returns, whether after one episode or after two?"""
+    runs = (updates(student, agent, [range(14)] * episodes) for episodes in (1, 2))
+    return all(found[-1].any() and not found[:-1].any() for found in runs)
+
+
 def loses_its_state(student: Student, agent: Agent, from_step: int = 0) -> bool:
     """Does the agent act as if it were in the wrong state, but only if it updates from memory?"""
     episodes, end = along([range(8)])
 
-    def actions(count: int) -> list[int]:
+    def actions(count: int, seed: int = 0) -> list[int]:
         arena = Arena(scripted((end + 1, end + 1), episodes), 100 * np.eye(end + 1))
         settings = {setting_of(agent): count, "alpha": TINY, "gamma": TINY, "epsilon": 0.0}
-        return [step.a for step in attempt(student, agent, arena, **settings).steps]
+        attempt(student, agent, arena, **settings, rng=np.random.default_rng(seed))
+        return [step.a for step in arena.steps]
 
-    # In state s, the best action is s.
-    taken = actions(3)
-    return taken[from_step:] != list(range(from_step, len(taken))) and actions(0) == list(
-        range(end)
-    )
+    def strays(seed: int) -> bool:
+        """In state s, the best action is s."""
+        return any(a != s for s, a in enumerate(actions(3, seed)) if s >= from_step)
+
+    # With a floor under its epsilon, an agent strays in some runs by chance.
+    return all(map(strays, range(4))) and actions(0) == list(range(end))
 
 
 def loses_its_flags(student: Student, agent: Agent) -> bool:
@@ -100,7 +108,7 @@ def loses_its_flags(student: Student, agent: Agent) -> bool:
     def calls(count: int) -> list[str]:
         moves = [Move(0, 1.0), Move(1, 1.0), Move(2, 1.0, terminated=True)]
         arena = Arena(scripted((3, 1), [(0, moves)] * episodes), np.zeros((3, 1)))
-        return attempt(student, agent, arena, **{setting_of(agent): count}).calls
+        return attempt(student, agent, arena, **{setting_of(agent): count}, epsilon=0.0).calls
 
     return calls(3).count("step") != calls(0).count("step") == 3 * episodes
 

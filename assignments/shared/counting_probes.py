@@ -91,7 +91,7 @@ def number_of_updates(student: Student, agent: Agent) -> Iterator[str]:
     counts = from_memory(student, agent, CORRIDOR, ASKED)
     *during, last = counts.sum(axis=1).tolist()
     if not any(during):
-        if last > 0:
+        if last > 0 and not counting.saves_up_its_updates(student, agent):
             yield "replays-once-an-episode"
         return
     if last <= 0 < during[-1]:

@@ -58,6 +58,8 @@ def for_agent(agent: Agent) -> list[Probe]:
 
 def miscounts(student: Student, agent: Agent) -> bool:
     """The shared probes expect one update a step. If that is what is wrong, ours say so."""
+    if counting.saves_up_its_updates(student, agent):
+        return False
     hints = chain(when_it_learns(student, agent), number_of_updates(student, agent))
     if any(hint in ("waits-for-a-batch", "replays-once-an-episode") for hint in hints):
         return True
@@ -104,25 +106,34 @@ def memory(student: Student, agent: Agent) -> Iterator[str]:
     ending, ongoing = (from_memory(student, agent, [range(n)], 28) for n in (2, 4))
     if ending[1, 0] and not ending[1, 1] and ongoing[1, 1]:
         yield "last-step-not-stored"
-    capacity = 3
-    counts = from_memory(student, agent, [range(7)], 16, capacity=capacity)
+    capacity, asked = 3, 16
+    counts = from_memory(student, agent, [range(7)], asked, capacity=capacity)
+    if counts[-1].sum() > asked:  # the updates of earlier steps may show only now
+        counts = counts[:-1]
     if np.count_nonzero(counts, axis=1).max() > capacity:
         yield "capacity-ignored"
 
 
 def latest_table(student: Student, agent: Agent) -> Iterator[str]:
-    """A state leads to itself for nothing, so each update should shrink its entry by one factor."""
+    """A state leads to itself for nothing, so each update should shrink its entry by one factor.
+
+    This follows the gap between two runs, which a reward of the agent's own making leaves alone.
+    """
     if not (capacity := warm_up(student, agent)):
         return
     episodes, _ = counting.along([[0] * (capacity + 2)], [0.0])
 
-    def factor(count: int) -> float:
-        """Over the first step that has several transitions to draw from, and changes the entry."""
-        arena = Arena(scripted((2, 1), episodes), np.array([[0.5], [0.0]]))
+    def entries(count: int, start: float) -> Any:
+        arena = Arena(scripted((2, 1), episodes), np.array([[start], [0.0]]))
         settings = {"capacity": capacity, "replay_steps": count, "alpha": 0.125, "gamma": 0.5}
         settings |= agent.those_it_takes(exponent=0.0)
         steps = attempt(student, agent, arena, **settings).steps[min(WAITS) - 1 :]
-        factors = (new.q.item(0) / old.q.item(0) for old, new in pairwise(steps))
+        return np.array([step.q.item(0) for step in steps])
+
+    def factor(count: int) -> float:
+        """Over the first step that has several transitions to draw from, and changes the entry."""
+        gaps = entries(count, 0.5) - entries(count, 0.25)
+        factors = (float(new / old) for old, new in pairwise(gaps) if old)
         return next((found for found in factors if found != 1), 1.0)
 
     one, two, three = factor(1), factor(2), factor(3)
