@@ -12,7 +12,7 @@ from bellmark.checks import Student
 
 from . import counting, counting_probes, probing
 from .arena import Agent, Arena
-from .attempts import attempt
+from .attempts import attempt, walk
 from .counting import STILL, TOO_MANY, Paths, whole_updates
 from .counting_probes import (
     ASKED,
@@ -24,7 +24,7 @@ from .counting_probes import (
     unless,
 )
 from .episode_probes import ENDINGS, future_hints
-from .observing import near, unless_it_raises
+from .observing import error_of, near, unless_it_raises
 from .probing import Probe
 from .worlds import Episode, Move, finish, scripted
 
@@ -45,6 +45,8 @@ def for_agent(agent: Agent) -> list[Probe]:
     """The agent's settings must make it draw uniformly, from a buffer with room to spare."""
     miscounted, pooled = partial(miscounts, agent=agent), partial(pools_next_states, agent=agent)
     counted = counting_probes.for_agent(agent, "replay")
+    crashed = partial(crashes, agent=agent)
+    shared = (unless(crashed, {"learns-on-a-copy"}, probe) for probe in probing.for_agent(agent))
     return [
         bound(agent, when_it_learns, "replay", "update"),
         *(unless(pooled, {"mixes-in-real-step"}, probe) for probe in counted),
@@ -52,8 +54,13 @@ def for_agent(agent: Agent) -> list[Probe]:
         bound(agent, latest_table, "replay", "update"),
         bound(agent, size_of_updates, "replay", "update"),
         bound(agent, replayed_target, "endings", "update"),
-        *(unless(miscounted, FOLLOW_FROM_THE_COUNT, probe) for probe in probing.for_agent(agent)),
+        *(unless(miscounted, FOLLOW_FROM_THE_COUNT, probe) for probe in shared),
     ]
+
+
+def crashes(student: Student, agent: Agent) -> bool:
+    """Then the shared probes try a capacity of 1, from which code that waits never learns."""
+    return bool(error_of(walk, student, agent, WAITS[1]))
 
 
 def miscounts(student: Student, agent: Agent) -> bool:
