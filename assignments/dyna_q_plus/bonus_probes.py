@@ -120,7 +120,7 @@ def formula(student: Student) -> Iterator[str]:
     if np.isfinite(waited).any() and not (np.abs(waited) > NOISE).any():
         if (np.abs([seen(gamma=0.5), seen(kappa=64.0)]) > NOISE).any():
             yield "wrong-bonus-factor"
-        else:
+        elif not counting.saves_up_its_updates(student, NO_BONUS):  # then no growth can be seen
             yield "wrong-growth" if some_bonus_grows(student) else "no-bonus"
         return
     found = seen()
