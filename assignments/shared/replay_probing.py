@@ -115,7 +115,7 @@ def memory(student: Student, agent: Agent) -> Iterator[str]:
         yield "last-step-not-stored"
     capacity, asked = 3, 16
     counts = from_memory(student, agent, [range(7)], asked, capacity=capacity)
-    if counts[-1].sum() > asked:  # the updates of earlier steps may show only now
+    if counts[-1].sum() != asked:  # the updates of earlier steps may show only now
         counts = counts[:-1]
     if np.count_nonzero(counts, axis=1).max() > capacity:
         yield "capacity-ignored"
