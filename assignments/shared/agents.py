@@ -104,18 +104,22 @@ def check_episodes(student: Student, agent: Agent) -> None:
     agent.play(student, world, np.zeros((2, 1)), **agent.one_update)
 
 
-def check_ending(student: Student, agent: Agent, *, terminated: bool, truncated: bool) -> None:
+def check_ending(
+    student: Student, agent: Agent, *, terminated: bool, truncated: bool, pays: bool = True
+) -> None:
     """One step that ends the episode, into a state whose row is not zero. Then once more."""
-    move = Move(1, mild_reward(student.random), terminated, truncated)
+    move = Move(1, mild_reward(student.random) if pays else 0.0, terminated, truncated)
     # With several tables, the second update would depend on which table had the first.
     world = scripted((2, 1), [(0, [move])] * (2 if agent.layout.share == 1 else 1))
     arena = agent.play(student, world, mild_table(student.random, (2, 1)), **varied(student, agent))
-    expect_reference_run(student, agent, arena, f"{terminated=}, {truncated=}")
+    expect_reference_run(student, agent, arena, f"{terminated=}, {truncated=}, {pays=}")
 
 
 def check_endings(student: Student, agent: Agent) -> None:
     for terminated, truncated in [(True, False), (False, True), (True, True)]:
         check_ending(student, agent, terminated=terminated, truncated=truncated)
+    # Code for FrozenLake often makes up a penalty for an ending that pays nothing.
+    check_ending(student, agent, terminated=True, truncated=False, pays=False)
 
 
 def check_negative_values(student: Student, agent: Agent, **settings: Any) -> None:
