@@ -130,14 +130,16 @@ def enters_a_known_node(student: Student) -> bool:
 
 @tags("mcts", "growth", "nodes", "choices")
 def growth(student: Student) -> Iterator[str]:
-    if not has_whole_paths(student) or not take_turns(choices_at_the_ends(student, [])):
+    at_the_root = has_whole_paths(student) and take_turns(choices_at_the_ends(student, []))
+    # Code that keeps to the action that terminates never gets below the root.
+    if not (below := choices_at_the_ends(student, [1]) if at_the_root else []):
         # The choices do not show the nodes, so only these cruder experiments are of use.
         if ignores_rewards_below_the_root(student):
             yield "tree-never-grows"
         elif counts_a_return_to_the_root(student):
             yield "node-ignores-steps-left"
         return
-    if not take_turns(choices_at_the_ends(student, [1])):
+    if not take_turns(below):
         yield "tree-never-grows"
         return
     last_step = choices_at_the_ends(student, [1], depth=2)
