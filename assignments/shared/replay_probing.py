@@ -102,6 +102,11 @@ def when_it_learns(student: Student, agent: Agent) -> Iterator[str]:
         two, four = (run(replay_steps=n)[-1].sum() for n in (2, 4))
         if near(two, four) and 4 < two < TOO_MANY:  # a batch size of its own
             yield "wrong-number-of-updates"
+        corridor = [range(capacity + 2)]
+        counts = counting.updates(student, agent, corridor, capacity=capacity, replay_steps=ASKED)
+        replays_the_latest = np.diag(counts)[1:].max() > 2  # more than a real update could explain
+        if replays_the_latest and np.abs(np.tril(counts, -1)).max() < STILL:
+            yield "replays-only-the-latest"
     elif not steps.any() and real_updates(student, agent, CORRIDOR).any():
         yield "never-replays"
         return
