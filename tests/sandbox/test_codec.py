@@ -77,7 +77,8 @@ REFUSED = {
     "too many keys": encode(dict.fromkeys(range(MAX_ENTRIES + 1))),
     "broken text": b"\xa1\xff",
     "short array": array(11, [2], bytes(8)),
-    "vast empty array": array(11, [2**31, 0], b""),
+    "vast empty array": array(11, [0, 2**31], b""),
+    "many empty rows": array(11, [10, 10, 0], b""),
     "unknown type of array": array(12, [1], bytes(8)),
 }
 

@@ -14,6 +14,7 @@ MAX_ITEMS = 250_000  # in one list
 MAX_ENTRIES = 10_000  # in one dict: keys chosen to collide take quadratic time
 MAX_DIMENSIONS = 8
 MAX_ELEMENTS = 2**21
+MAX_EMPTY_ROWS = 64
 
 # An array is an extension whose code is a place in this list. Its data is the number of
 # dimensions, the length of each, then the elements.
@@ -87,10 +88,12 @@ def _decode(data: bytes | msgspec.Raw, depth: int) -> Any:
 @functools.lru_cache(maxsize=256)
 def _layout(code: int, prefix: bytes) -> tuple[np.dtype[Any], tuple[int, ...], int]:
     shape = struct.unpack_from(f"<{prefix[0]}I", prefix, 1)
-    # An empty array of shape (10**9, 0) costs nothing to send and gigabytes to turn into lists.
     extent = math.prod(length or 1 for length in shape)
     if code < 0 or len(shape) > MAX_DIMENSIONS or extent > MAX_ELEMENTS:
         raise ValueError("not a plain array")
+    # An array of shape (10**6, 0) costs nothing to send, and a second to turn into lists.
+    if 0 in shape and math.prod(shape[: shape.index(0)]) > MAX_EMPTY_ROWS:
+        raise ValueError("too many empty rows")
     return DTYPES[code], shape, math.prod(shape) * DTYPES[code].itemsize
 
 
