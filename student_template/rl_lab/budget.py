@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import gymnasium
-
-from rl_lab.mdp import Env
+from rl_lab.mdp import BaseEnv, Env
 
 
-class Budgeted(gymnasium.Env[int, int]):
+class Budgeted(BaseEnv):
     """RL access to `env`, as the grader gives it: resets are free, and their seeds are ignored."""
 
     def __init__(self, env: Env, budget: int) -> None:

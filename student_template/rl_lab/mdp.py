@@ -75,7 +75,12 @@ def pick_outcome(outcomes: Sequence[Outcome], uniform: float) -> Sample:
     return outcome[1:]
 
 
-class MDPEnv(gymnasium.Env[int, int]):
+class BaseEnv(gymnasium.Env[Any, int]):
+    def render(self) -> None:
+        """Draws nothing, like any environment that has no render mode."""
+
+
+class MDPEnv(BaseEnv):
     """Like FrozenLake, it keeps its model in `P`."""
 
     def __init__(self, mdp: MDP, seed: int | None = None) -> None:

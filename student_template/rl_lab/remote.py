@@ -13,7 +13,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from rl_lab.mdp import MDP, Simulator, pick_outcome
+from rl_lab.mdp import MDP, BaseEnv, Simulator, pick_outcome
 
 NUMPY = np.generic, np.ndarray
 
@@ -85,7 +85,7 @@ def state_of(observation: NDArray[np.float32]) -> int:
     return int(observation[0])
 
 
-class RemoteEnv(gymnasium.Env[Any, int]):
+class RemoteEnv(BaseEnv):
     """RL access: `reset`, `step` and the two spaces, but no model.
 
     With a `script` it knows the answers, and tells the check of each call without waiting. A call

@@ -69,3 +69,15 @@ def test_hw2_needs_none_of_hw1s_files(grade, course):
     hw2 = course.assignment("hw2")
     files = {f"{part}.py": course.read(f"reference/{part}.py") for part in hw2.file.parts}
     assert grade(staged_bundle(course, "hw2"), files)["score"] == 100
+
+
+def test_rendering_is_harmless(grade, hw1_bundle, reference, edited):
+    files = edited(reference, "q_learning.py", "s = s_next", "s = s_next; env.render()")
+    assert grade(hw1_bundle, files)["score"] == 100
+
+
+def test_a_library_that_lacks_a_method_is_not_taken_for_a_stub(grade, toy_bundle, toy_files):
+    source = b"from numbers import Real\ndef scale(x, by):\n    return Real.__abs__(x)"
+    [deduction] = grade(toy_bundle, toy_files | {"base.py": source})["extra_data"]["deductions"]
+    assert deduction["says"] == "scale: Your code raised NotImplementedError."
+    assert deduction["line"] == 3

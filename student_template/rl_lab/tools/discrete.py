@@ -63,7 +63,7 @@ class Numbering:
         return values if isinstance(self.space, spaces.Tuple) else np.array(values)
 
 
-class NumberedEnv(gymnasium.Env[int, int]):
+class NumberedEnv(mdp.BaseEnv):
     """`env` with its states and actions numbered from 0, in its model `P` too if it has one."""
 
     def __init__(self, env: gymnasium.Env[Any, Any], seed: int) -> None:

@@ -89,7 +89,8 @@ def error_failure(description: Any, call: str) -> Failure:
     advice = ADVICE.get("BdbQuit" if kind == "SystemExit" and "set_trace" in code else kind)
     if advice and text not in (refusals.PROCESS, refusals.NETWORK, refusals.PATHS):
         details["Note"] = advice
-    if kind == "NotImplementedError" and file:
+    from_a_library = code and kind not in code
+    if kind == "NotImplementedError" and file and not from_a_library:
         headline = f"not started: {text or function} in {file}"
         if file.startswith("earlier/"):
             headline += f". Copy your own {file.removeprefix('earlier/')} into this folder."
@@ -98,7 +99,7 @@ def error_failure(description: Any, call: str) -> Failure:
         failure = Failure(text, "hung", **details)
     else:
         failure = Failure(f"Your code raised {kind}: {text}".rstrip(": "), "raised", **details)
-    if kind == "NotImplementedError":  # with no file, a check called a sound version at home
+    if kind == "NotImplementedError":  # at home, that is also all that a sound version does
         failure.unwritten = text or function
     if file and line.isascii() and line.isdecimal() and len(line) < 9:
         failure.place = Place(file, int(line), function)
