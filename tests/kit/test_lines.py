@@ -131,3 +131,12 @@ def test_a_wrong_value_from_another_file_names_the_line_that_called_it(
     said = " ".join(grade(toy_bundle, toy_files | files)["tests"][0]["output"].split())
     assert "aid.py:2: times set y = " in said
     assert " when called from base.py:3, with " in said
+
+
+def test_a_wrong_value_from_a_correct_earlier_part_is_shown_at_the_call(
+    grade, toy_bundle, toy_files, edited
+):
+    files = edited(toy_files, "later.py", "scale(x, by)", "scale(x + 0.25, by)")
+    files = edited(files, "later.py", "tally.add(", "return (")
+    [deduction] = grade(toy_bundle, files)["extra_data"]["deductions"]
+    assert (deduction["file"], deduction["line"]) == ("later.py", 18)

@@ -101,8 +101,8 @@ class Runs:
                 break
         verdict.evidence = evidence(verdict.failure) if verdict.failure else ""
         if verdict.failure and (wrong := first_wrong(verdict.trace, verdict.failure)):
-            verdict.wrong_line = verdict.trace[wrong[0]].place
-            verdict.wrong_line_did = what_it_did(verdict.trace, *wrong)
+            others = {f"{m}.py" for m in self.manifest.modules.values() if m != check.part}
+            verdict.wrong_line, verdict.wrong_line_did = what_it_did(verdict.trace, *wrong, others)
         # Messages that students see may follow, so the worker must forget a hidden check's inputs.
         must_forget = check.hidden and check.visibility == "visible"
         if must_forget or verdict.failed_as("hung", "stopped", "fault"):

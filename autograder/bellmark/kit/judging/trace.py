@@ -1,6 +1,7 @@
 """Finding, among the lines that a call ran, the one that gave the value which a check refused."""
 
 import re
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from bellmark.kit.checking.failure import Failure, Place
@@ -49,8 +50,13 @@ def first_wrong(trace: list[TracedLine], failure: Failure) -> tuple[int, str] | 
     return None
 
 
-def what_it_did(trace: list[TracedLine], k: int, name: str) -> str:
-    """The wrong value, and the variables that its function then had, the latest first."""
+def what_it_did(
+    trace: list[TracedLine], k: int, name: str, passed: Collection[str]
+) -> tuple[Place, str]:
+    """The line to look at, then the wrong value and its function's variables, the latest first.
+
+    Code in the files that `passed` their own checks was misused, so the line is its caller's.
+    """
     place, changes = trace[k]
     variables: dict[str, str] = {}
     for earlier in (line for line in reversed(trace[:k]) if line.place.function == place.function):
@@ -61,6 +67,9 @@ def what_it_did(trace: list[TracedLine], k: int, name: str) -> str:
     did = f"returned {changes[name]}" if name == RESULT else f"set {name} = {changes[name]}"
     ends = (j for j in range(k, len(trace) - 1) if RESULT in trace[j].changes)
     callers = (trace[j + 1].place for j in ends if trace[j].place.function == place.function)
-    if (caller := next(callers, None)) and caller.line and caller.file != place.file:
+    line = next((p for p, _ in trace[k:] if p.line and p.file not in passed), place)
+    if line != place:
+        did += f" at {place.link.rstrip(':')}"
+    elif (caller := next(callers, None)) and caller.line and caller.file != place.file:
         did += f" when called from {caller.link.rstrip(':')}"
-    return f"{place.function} {did}" + f", with {shown}" * bool(shown)
+    return line, f"{place.function} {did}" + f", with {shown}" * bool(shown)
