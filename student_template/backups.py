@@ -49,5 +49,6 @@ def td_update(
     """Move `q[s, a]`, in place, a fraction `alpha` of the way to the target. Change nothing else.
 
     If `q[s, a]` is 1, the target is 3 and alpha is 0.25, then `q[s, a]` becomes 1.5.
+    Here and in later files, alpha may be anything from 0 to 1, both included.
     """
     raise NotImplementedError("td_update")
