@@ -96,7 +96,10 @@ def sampling(student: Student) -> Iterator[str]:
     if (len(pairs) == 2 * SIZE and pairs[0] not in pairs[1:]) or len(set(staying_put)) > 1:
         yield "actions-drawn-again"
     elif len(second) != SIZE:
-        return
+        # Other episodes may come between the two populations.
+        again = any(second[k : k + SIZE] == first for k in range(len(second)))
+        if again and len(search(student, rising(20)).played) < 2 * SIZE:
+            yield "population-drawn-once"
     elif not same(run.tape.tables[0], run.tape.tables[SIZE - 1]):
         yield "refits-while-scoring"
     elif first == second:
@@ -174,6 +177,8 @@ def refitting(student: Student) -> Iterator[str]:
         yield "alpha-and-gamma-swapped"
     elif not all_near(steps, alpha):
         yield "wrong-step-size"
+    elif search(student, rising(9), alpha=1.0).tape.table.min() > 0:
+        yield "floor-or-noise"
     n_elites = 3
     run = search(student, rising(9), population=7, n_elites=n_elites, alpha=alpha)
     elites = sum(gains(p, (1 - alpha) * run.first_table, run.tape.table) for p in run.played)

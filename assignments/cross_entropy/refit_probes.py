@@ -40,6 +40,8 @@ def step_size(student: Student) -> Iterator[str]:
         yield "no-smoothing"
     if not same(row[2] / ROW[2], kept, 1e-6):
         yield "floor-or-noise"
+        if not ignores_alpha and near((row[2] - row[1]) / (ROW[2] - ROW[1]), ALPHA):
+            yield "alpha-reversed"  # extra counts add alike to both, and so cancel
     elif ignores_alpha:
         return
     elif near(kept, ALPHA):

@@ -62,7 +62,8 @@ def lone_action(student: Student) -> Iterator[str]:
     # If one pair is drawn for a whole round, there are too few draws to judge.
     if tried < 2 or np.count_nonzero(lone) < 0.8 * ROUNDS:
         return
-    if plausible(count, draws, 1 / 2) and not plausible(count, draws, 1 / (1 + tried)):
+    by_state = plausible(count, draws, 1 / 2) and not plausible(count, draws, 1 / (1 + tried))
+    if by_state and not any(unseen_pairs(student)):  # the whole table's pairs are even by state too
         yield "state-then-action"
 
 

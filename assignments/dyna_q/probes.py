@@ -1,6 +1,7 @@
 """Experiments that name mistakes in dyna_q.py. tally.py explains how they count updates."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import tags
@@ -9,8 +10,10 @@ from bellmark.checks import Failure, Student
 from rl_lab import QTable
 
 from ..shared import probing
+from ..shared.counting import always_plans
+from ..shared.counting_probes import Causes, has_frozen_targets, without_symptoms
 from ..shared.episode_probes import endings
-from ..shared.update_probes import steady_alpha
+from ..shared.update_probes import earlier_states, steady_alpha
 from ..shared.worlds import Episode, Move, finish
 from . import tally
 from .cases import DYNA_Q
@@ -51,7 +54,7 @@ def number_of_updates(student: Student) -> Iterator[str]:
         yield "planning-steps-ignored"
     elif middle == 0 and last == 1:
         yield "plans-only-at-the-end"
-    if middle != 1:
+    if middle != 1 or any(earlier_states(student, DYNA_Q)):
         return
     _, real, real_at_the_end = tally.updates(student, 0)
     planned = three[1] - real
@@ -73,7 +76,9 @@ def number_of_updates(student: Student) -> Iterator[str]:
 def planning_in_sequence(student: Student) -> Iterator[str]:
     """With alpha, gamma and the reward all 1, each update of a self-loop adds 1 to the last."""
     two, four = (tally.one_pair(student, [1.0] * 3, n, alpha=1.0, gamma=1.0)[1] for n in (2, 4))
-    if two == four > 0 and tally.plans_after_each_step(student):
+    if has_frozen_targets(student, DYNA_Q):
+        yield "frozen-target"
+    elif two == four > 0 and tally.plans_after_each_step(student):
         yield "plans-from-stale-table"
 
 
@@ -122,4 +127,9 @@ def planned_endings(student: Student) -> Iterator[str]:
         yield "truncation-as-terminal"
 
 
-PROBES = [*MODEL_PROBES, *DRAW_PROBES, *probing.for_agent(DYNA_Q, without=["updates-twice"])]
+CAUSES: Causes = {partial(always_plans, agent=DYNA_Q): {"wrong-step-size"}}
+PROBES = [
+    *MODEL_PROBES,
+    *DRAW_PROBES,
+    *without_symptoms(CAUSES, probing.for_agent(DYNA_Q, without=["updates-twice"])),
+]

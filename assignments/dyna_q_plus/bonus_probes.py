@@ -116,6 +116,8 @@ def formula(student: Student) -> Iterator[str]:
     if takes_root_of_negative(student, ONE_EPISODE):
         yield "negative-tau"
         return
+    if counting.after_a_loop(student, NO_BONUS, 0, planning_steps=0) not in (0, 8):
+        return  # it starts from values of its own, so a target is not REWARD above its entry
     waited = bonuses(student, ONE_EPISODE)[2:, 0, 0]  # some agents plan only after the last step
     if np.isfinite(waited).any() and not (np.abs(waited) > NOISE).any():
         if (np.abs([seen(gamma=0.5), seen(kappa=64.0)]) > NOISE).any():
@@ -133,7 +135,11 @@ def formula(student: Student) -> Iterator[str]:
         else:
             yield "planning-raises-bonus"
         return
-    yield from curve(found)
+    hints = list(curve(found))
+    yield from hints
+    just_taken = bonuses(student, ONE_EPISODE)[1, 0, 0]
+    if not hints and just_taken > KAPPA / 2 and not any(outside_planning(student)):
+        yield "time-noted-late"
 
 
 def curve(found: NDArray[np.float64]) -> Iterator[str]:

@@ -56,11 +56,11 @@ def leaves_before_learning(student: Student) -> bool:
 
 
 def plans_unknown_states(student: Student) -> bool:
-    """The run stays in state 0 and ends in state 1. Does planning alone change any other row?"""
-    episodes, _ = counting.along([[0] * 8])
+    """The run stays in state 0 for a while. Does planning alone change any other row by then?"""
+    episodes, _ = counting.along([[0] * 8 + [1]])
     real, both = (
-        counting.changes(student, NO_BONUS, episodes, -np.ones((5, 1)), planning_steps=n)[:, 2:]
-        for n in (0, 8)
+        counting.changes(student, NO_BONUS, episodes, -np.ones((5, 1)), planning_steps=n)[:8, 1:]
+        for n in (0, 24)
     )
     return bool(both.any() and not real.any())
 
@@ -79,8 +79,9 @@ def states_planned(student: Student) -> Iterator[str]:
 def actions_planned(student: Student) -> Iterator[str]:
     def by_action(row: list[float]) -> NDArray[np.float64]:
         """Action 0 is tried, and pays 1. The others are predicted to pay 0."""
-        episodes, _ = counting.along([[0, 0, 0]])
+        episodes, _ = counting.along([[0, 0, 0, 0]])
         moved = counting.changes(student, NO_BONUS, episodes, [row, [0] * 3], planning_steps=60)
+        moved = moved[:3]  # the last step may get a reward of its own
         if moved[:, 0, 0].sum() == 0 or np.abs(moved).max() > TOO_MANY:
             raise student.failure("The changes in q are not those of a number of TD updates.")
         return np.asarray(moved[:, 0].sum(axis=0) / (np.array([1, 0, 0]) - row))

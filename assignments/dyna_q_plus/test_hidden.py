@@ -137,7 +137,8 @@ def test_planning_draws_afresh(student: Student) -> None:
 @weight(2)
 @tags("dyna_q_plus", "episodes", "planning", "update", "bonus")
 def test_long_run(student: Student) -> None:
-    """The clock and the bonus keep growing, through long episodes and many."""
+    """The clock and the bonus keep growing in long runs, and numbers may be huge or tiny."""
+    rules.check_any_scale(student, NO_BONUS, updates=2, planning_steps=1)
     world = walks((3, 1), [[1] + [0] * 1030, *[[0]] * 110], mild_reward(student.random))
     q = np.array([[20.0], [1.0], [0.0]])
     expect_legal_dyna_plus(WITH_BONUS.play(student, world, q, kappa=fraction(student.random)))

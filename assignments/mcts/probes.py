@@ -11,8 +11,8 @@ from ..shared.discounts import BIG, near
 from ..shared.simulator import HostedSimulator
 from . import rollout_probes, tree_probes, tree_value_probes, ucb_probes
 from .cases import HUGE_C, scores_of
-from .tree_search import ScriptedSearch, has_own_seed, has_whole_paths
-from .tree_value_probes import weight
+from .tree_search import ScriptedSearch, has_own_seed, has_whole_paths, starts_once
+from .tree_value_probes import leak, weight
 
 DEPTH, SIMULATIONS = 4, 7  # by the last simulation, a path of one action is all in the tree
 
@@ -26,7 +26,8 @@ def samples_each_path_anew(student: Student) -> bool:
         simulator = HostedSimulator((4, 2), lambda s, a: (3 if s else seconds[a], 0, False), 999)
         given = {"depth": 2, "gamma": 1.0, "c": HUGE_C, "rng": student.rng()}
         student.call("mcts", simulator, 0, simulations=simulations, **given)
-        return sum(call.s in seconds for call in simulator.calls)
+        below = [call.s for call in simulator.calls if call.s in seconds]
+        return len(below) if set(below) == set(seconds) else 0
 
     return 0 < calls_below([1, 1]) == calls_below([1, 2]) < simulations / 2
 
@@ -42,7 +43,9 @@ def paths(student: Student) -> Iterator[str]:
     if len(paths) > 2 * SIMULATIONS and states[-DEPTH:] == [[0]] * DEPTH:
         yield "state-not-advanced"
         return
-    if len(paths) < SIMULATIONS / 2:
+    if starts_once(student):
+        yield "one-simulation"
+    elif len(paths) < SIMULATIONS / 2:
         yield from ["samples-kept"] * bool(paths)
         yield from ["paths-never-share-a-node"] * samples_each_path_anew(student)
     elif any(path != sorted(set(path)) for path in states) or len(paths) > SIMULATIONS + 1:
@@ -63,7 +66,7 @@ def lengths(student: Student) -> Iterator[str]:
         return max((call.s + 1 for path in paths[-1:] for call in path), default=0)
 
     early, later, last = steps(2), steps(3), steps(SIMULATIONS + DEPTH)
-    if last <= 1 or "broken-path" in paths(student):
+    if last <= 1 or {"broken-path", "one-simulation"} & {*paths(student)}:
         return
     if steps(2, 2 * DEPTH) == early < later < DEPTH:
         yield "no-rollout"
@@ -89,13 +92,16 @@ def skips_the_first_return(student: Student) -> bool:
     return len(one.paths) == 1 and untouched and any(two.values)
 
 
-@tags("mcts", "values", "choices")
+@tags("mcts", "values", "choices", "growth", "nodes")
 def root_counts(student: Student) -> Iterator[str]:
     asked = 8
     search = ScriptedSearch(pay=lambda k, t, a: 0.37 * (t == 0), actions=3).run(student, asked, 3)
     runs, counted = len(search.paths), sum(search.counts)
     if any(search.counts) and search.counts == search.values:
         yield "values-and-counts-in-one-array"
+        return
+    if cause := leak(student):
+        yield cause
         return
     if not has_whole_paths(student):  # then the calls do not show what the counts should be
         if skips_the_first_return(student):
@@ -112,6 +118,8 @@ def root_counts(student: Student) -> Iterator[str]:
         runs -= 1
     if search.counts == [runs] * search.actions:
         yield "counts-every-action"
+    elif counted == 1 < runs:
+        yield "one-simulation-counted"
     elif counted and counted != runs:
         yield "wrong-counts"
 

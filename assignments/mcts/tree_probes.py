@@ -15,11 +15,12 @@ from rl_lab import Sample
 from ..shared.simulator import HostedSimulator
 from .cases import HUGE_C
 from .tree_search import LAST_STATE, ScriptedSearch, has_own_seed, has_whole_paths
+from .tree_value_probes import leak
 
 PAYS = [-1e6, 3e6, -2e6]  # for three actions, of which only BEST gains
 BEST = 1
 END = 9  # off every route
-VISITS = 14  # enough to tell taking turns from chance
+VISITS = 30  # random choices seem to take turns with a chance of 1e-4
 
 
 def learns(student: Student, step: int, depth: int, **given: float) -> bool:
@@ -35,7 +36,8 @@ def ignores_rewards_below_the_root(student: Student) -> bool:
     def share(step: int) -> float:
         search = ScriptedSearch(pay=lambda k, t, a: PAYS[a] * (t == step), actions=3)
         paths = search.run(student, 2 * late, depth=3).paths[-late:]
-        return sum(path[step].a == BEST for path in paths if len(path) > step) / late
+        taken = [call.a for path in paths for call in path if call.s == step]
+        return taken.count(BEST) / max(len(taken), 1)
 
     # By chance, BEST gets a third.
     return share(0) > 5 / 6 and 1 / 10 < share(1) < 3 / 5
@@ -49,7 +51,7 @@ def counts_a_return_to_the_root(student: Student) -> bool:
         given = {"depth": 3, "gamma": 1.0, "c": 0.0, "rng": student.rng()}
         return int(sum(student.call("mcts", simulator, 0, simulations=4, **given)[1]))
 
-    return counted(stride=0) > counted(stride=1) > 0
+    return counted(stride=0) > counted(stride=1) > 1
 
 
 def choices_at_the_ends(student: Student, *routes: Sequence[int], depth: int = 4) -> list[int]:
@@ -130,6 +132,8 @@ def enters_a_known_node(student: Student) -> bool:
 
 @tags("mcts", "growth", "nodes", "choices")
 def growth(student: Student) -> Iterator[str]:
+    if leak(student):
+        return
     at_the_root = has_whole_paths(student) and take_turns(choices_at_the_ends(student, []))
     # Code that keeps to the action that terminates never gets below the root.
     if not (below := choices_at_the_ends(student, [1]) if at_the_root else []):
@@ -163,7 +167,7 @@ def growth(student: Student) -> Iterator[str]:
 
 @tags("mcts", "growth", "nodes", "choices")
 def returns_below_the_root(student: Student) -> Iterator[str]:
-    if not has_whole_paths(student) or not learns(student, 1, depth=3):
+    if not has_whole_paths(student) or not learns(student, 1, depth=3) or leak(student):
         return
 
     def pay(k: int, t: int, a: int) -> float:

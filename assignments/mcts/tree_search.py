@@ -65,6 +65,12 @@ def has_whole_paths(student: Student) -> bool:
     return whole and abs(len(paths) - simulations) <= 1 and len(paths[-1]) > 1
 
 
+def starts_once(student: Student) -> bool:
+    """Does one simulation start at the root? Code that keeps its samples still counts them all."""
+    search = ScriptedSearch().run(student, 7, depth=4)
+    return len(search.paths) == 1 and search.counts in ([0], [1])
+
+
 def has_own_seed(student: Student) -> bool:
     """Does the search take the same varied actions, whatever its rng?"""
 

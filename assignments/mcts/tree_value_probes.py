@@ -28,8 +28,29 @@ def weight(student: Student, k: int | None, t: int, simulations: int, gamma: flo
     return float(search.run(student, simulations, DEPTH, gamma=gamma).values[0] / BIG)
 
 
-def simulations_run(student: Student, asked: int) -> int:
-    return len(ScriptedSearch().run(student, asked, depth=3).paths)
+def leak(student: Student) -> str | None:
+    """A mistake that lets other simulations or nodes into the root's numbers, and so blurs them."""
+
+    def root(simulations: int, depth: int, gamma: float, step: int = 0) -> tuple[float, float]:
+        search = ScriptedSearch(pay=lambda k, t, a: BIG * (t == step))
+        search.run(student, simulations, depth, gamma=gamma)
+        return search.values[0] / BIG, search.counts[0]
+
+    if not has_whole_paths(student) or not all_near(root(1, 1, 1.0), 1):
+        return None
+    # At depth 1 there is no future, and no node but the root.
+    (value, count), (undiscounted, _) = root(4, 1, 0.0), root(4, 1, 1.0)
+    if count == 1 + 2 + 3 + 4:
+        return "path-never-cleared"
+    if near(value, 1) and undiscounted > 1.1:
+        return "return-carried-over"
+    if not all_near([undiscounted, count], [1, 4]):
+        return None
+    value, count = root(4, DEPTH, 1.0)
+    diluted = 0 < value < 0.99 and near(root(1, DEPTH, 1.0)[0], 1)
+    if count > 4 or (diluted and root(4, DEPTH, 0.0, step=1)[0] > 0):
+        return "nodes-share-an-array"
+    return None
 
 
 @tags("mcts", "values")
@@ -47,6 +68,8 @@ def terminal_reward(student: Student) -> Iterator[str]:
 @tags("mcts", "values", "choices")
 def every_simulation(student: Student) -> Iterator[str]:
     """All simulations pay alike, so this suits even code that keeps its samples."""
+    if leak(student):
+        return
     many = 6 * DEPTH  # nearly all of them stay in the tree
     first, second, last = (weight(student, None, t, many) for t in (0, 1, DEPTH - 2))
     if all_near([first, second, last], 0):
@@ -76,7 +99,7 @@ def depends_on_other_actions(student: Student) -> bool:
 @tags("mcts", "values", "choices")
 def means(student: Student) -> Iterator[str]:
     """Only the root's step pays, so nothing below it matters."""
-    if not has_whole_paths(student):
+    if not has_whole_paths(student) or leak(student):
         return
     asked = 5
     every = ScriptedSearch(pay=lambda k, t, a: BIG * (t == 0)).run(student, asked, DEPTH)
@@ -95,10 +118,12 @@ def means(student: Student) -> Iterator[str]:
 @tags("mcts", "values", "choices")
 def returns(student: Student) -> Iterator[str]:
     """By the last of these simulations, the first three steps are all in the tree."""
-    if not has_whole_paths(student):
-        return
     asked = DEPTH + 2
-    last = simulations_run(student, asked) - 1
+    paths = ScriptedSearch().run(student, asked, DEPTH).paths
+    last = len(paths) - 1
+    # Only that one need be whole, so this suits code with several rollouts too.
+    if last < asked - 2 or [call.s for call in paths[-1][:3]] != [0, 1, 2] or leak(student):
+        return
     low, high, plain = (
         [weight(student, last, t, asked, gamma) for t in range(3)]
         for gamma in (LOW_GAMMA, HIGH_GAMMA, 1.0)
@@ -110,7 +135,7 @@ def returns(student: Student) -> Iterator[str]:
         yield "backs-up-a-value"
     faults = [fault for fault in discount_faults(low, high) if fault != "scaled"]  # by the mean
     yield from ("tree-reward-left-out" if f == "reward-left-out" else f for f in faults)
-    if not faults and near(plain[0], plain[1]):
+    if not faults and near(plain[0], plain[1]) and has_whole_paths(student):
         yield from joined_to_the_rollout(student)
 
 

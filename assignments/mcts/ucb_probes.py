@@ -15,21 +15,22 @@ COUNTS = [(1, 3), (2, 9), (10, 90)]  # at which the bonus is measured
 
 
 def picks(student: Student, nodes: Sequence[Node]) -> list[Any]:
-    """The action chosen at each node."""
-    rng, module = student.rng(), student.modules["ucb_action"]
+    """The action chosen at each node. With one seed, probes agree on code that picks by chance."""
+    rng, module = np.random.default_rng(0), student.modules["ucb_action"]
     arguments = [(np.array(v, float), np.array(n, np.int64), c, rng) for v, n, c in nodes]
     return student.script(*(Call("ucb_action", given, module=module) for given in arguments))
 
 
 def takes_the_highest(student: Student, lead: float, level: float = 0) -> bool:
     """With equal counts the bonus makes no difference, whatever its formula."""
-    orders = [(1, 3, 2), (3, 2, 1), (2, 1, 3)] * 3
+    orders = [(1, 3, 2), (3, 2, 1), (2, 1, 3)] * 30
     nodes = [([level + lead * k for k in order], [2, 2, 2], 1.0) for order in orders]
     return picks(student, nodes) == [order.index(3) for order in orders]
 
 
 def divides_by_counts(student: Student) -> bool:
-    return picks(student, [([1e6, 2e6], [2, 8], 0.0), ([1e6, 5e6], [2, 8], 0.0)]) == [0, 1]
+    """The choice then tips at 4 times the value, or at 3 if each count has 1 added."""
+    return picks(student, [([1e6, 1e6 * times], [2, 8], 0.0) for times in (2.9, 4.1)]) == [0, 1]
 
 
 def tipping_leads(
@@ -135,7 +136,8 @@ def bonus(student: Student) -> Iterator[str]:
         return
     cases = [*((9.0, n, 1.0) for n in COUNTS), (9.0, COUNTS[0], 4.0), (18.0, COUNTS[0], 1.0)]
     *leads, with_c_4, with_higher_values = tipping_leads(student, cases)
-    if not close(with_higher_values, leads[0]):
+    # A lead at the end of the bisection's range was not measured.
+    if not close(with_higher_values, leads[0]) or abs(with_c_4) > 63:
         yield "wrong-bonus"
     elif all(close(lead, 0) for lead in [*leads, with_c_4]):
         yield "no-bonus"

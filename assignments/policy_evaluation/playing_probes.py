@@ -8,6 +8,7 @@ from gradescope_utils.autograder_utils.decorators import tags
 
 from bellmark.checks import Student, same
 
+from ..shared.episode_probes import ENDINGS, overrun_hints
 from ..shared.worlds import Episode, Move, finish
 from .cases import LONG
 from .tape import Tape
@@ -50,14 +51,16 @@ def starting_and_ending(student: Student, name: str) -> Iterator[str]:
         yield "seeds-the-reset"
     if tape.closed:
         yield "closes-the-env"
+    overruns = [
+        tape_of(student, name, (0, [Move(1, 1.0), Move(2, 1.0, *flags)])).overran
+        for flags in ENDINGS
+    ]
+    if not all(overruns):  # or else it does not reset
+        yield from overrun_hints(*overruns)
     if tape.overran or len(tape.actions[0]) < len(STATES):
         return
     if len(tape.resets) > len(tape.actions):
         yield "spare-reset"
-    if tape_of(student, name, (0, [Move(1, 1.0), Move(2, 1.0, truncated=True)])).overran:
-        yield "runs-past-truncation"
-    if tape_of(student, name, (0, [Move(1, 1.0), Move(2, 1.0, terminated=True)])).overran:
-        yield "runs-past-termination"
     if len(play(student, name, through([0] * LONG, [0.0] * LONG))[1].actions[0]) < LONG:
         yield "caps-the-episode"
 

@@ -133,6 +133,11 @@ def visits(student: Student) -> Iterator[str]:
         episodes = [through(states, only(t, 3)) for t in (0, 2)]
         return [estimate(student, "first_visit_values", one, one) / BIG for one in episodes]
 
+    def share(states: list[int]) -> float:
+        """What this episode counts for, beside one that pays nothing."""
+        episodes = through(states, only(0, 3)), through([0], [0.0])
+        return estimate(student, "first_visit_values", *episodes) / BIG
+
     if root_cause(student):
         return
     once, (early, late) = weights([0, 1, 2]), weights([0, 1, 0])
@@ -142,7 +147,7 @@ def visits(student: Student) -> Iterator[str]:
         yield from ["revisit-reward-lost"] * near(early, once[0])
     elif near(early, 0):
         yield "last-visit"
-    elif not all_near([early, late], once[0]):
+    elif not all_near([early, late], once[0]) or not near(share([0, 1, 0]), share([0, 1, 2])):
         yield "every-visit"
 
 

@@ -62,6 +62,11 @@ def weights(student: Student) -> Iterator[str]:
         return
     faults = list(discount_faults(low[0], high[0]))
     yield from faults
+    alone, followed = (
+        returns_of(student, r, HIGH_GAMMA)[0] for r in (only(0, STEPS), [BIG] * STEPS)
+    )
+    if not faults and alone and near(alone, followed):
+        yield "reward-left-out"  # each counts alone, but not behind another
     if not all_near(high[1][1:], high[0][:-1]) and all_near(high[1][1:], high[0][1:]):
         yield from ["discounted-from-the-start"] * ("discounted-backwards" not in faults)
 

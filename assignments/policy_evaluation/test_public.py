@@ -199,8 +199,13 @@ def test_returns_add_up(student: Student) -> None:
 def test_episode_is_played(student: Student) -> None:
     """The policy chooses the first action, and its reward is kept."""
     rewards = [r / 4 for r in student.random.sample(range(25, 99), 3)]
-    policy, tape = student.random.sample(range(6), 6), Tape([episode([3, 1, 2], rewards)])
-    got = student.call("play_episode", tape, np.array(policy))
+    policy = student.random.sample(range(6), 6)
+    start, (*moves, last) = episode([3, 1, 2], rewards)
+    for truncated in (True, False):  # it is enough to stop at one of the two
+        tape = Tape([(start, [*moves, last._replace(truncated=truncated)])])
+        got = student.call("play_episode", tape, np.array(policy))
+        if not tape.overran:
+            break
     student.expect(tape.actions[:1] and tape.actions[0][0], policy[3], "The first action is wrong.")
     halves = [listed(half) for half in got] if isinstance(got, list) else []
     if not any(

@@ -14,7 +14,7 @@ from bellmark.checks import Student
 from ..shared import counting
 from ..shared.counting import STILL, TOO_MANY
 from ..shared.observing import near, unless_it_raises
-from ..shared.replay_probing import WAITS, warm_up
+from ..shared.replay_probing import WAITS, patient, warm_up
 from .cases import PRIORITIZED, UNIFORM
 
 VARIED = (1.0, 3.0, 9.0, 2.0, 7.0, 4.0)  # TD errors
@@ -83,6 +83,12 @@ def never_draws_dull_steps(student: Student) -> bool:
     return bool(drawn[::2].sum() >= MANY and not drawn[1::2].any())
 
 
+def rounds_rewards(student: Student) -> bool:
+    """A first step is the only one to draw, so a tiny reward should teach as a large one does."""
+    large, tiny = (counting.updates(student, UNIFORM, [[0, 1]], [r, r])[0, 0] for r in (1.0, 1e-6))
+    return bool(large > STILL > tiny)
+
+
 def has_weights(student: Student, replay_steps: int) -> bool:
     found = varied_run(student, beta=1.0, replay_steps=replay_steps)
     return not np.allclose(found, found.round(), atol=STILL)
@@ -143,13 +149,15 @@ def counts_once(student: Student) -> bool:
 
 @tags("prioritized_replay", "weights")
 def constant_beta(student: Student) -> Iterator[str]:
-    """With two slots and equal errors, a new step is drawn with weight 1 or with one other."""
-    paths = [[s, s + 1, s + 2] for s in range(0, 60, 3)]
-    settings = {"capacity": 2, "exponent": 1.0, "floor": 0.125}
+    """With equal errors, a step has one weight when it is first drawn, and weight 1 afterwards."""
+    agent = patient(student, PRIORITIZED)
+    paths = [range(3)] * (20 + agent.warm_up // 2)
+    settings = {"capacity": agent.settings["capacity"] if agent.warm_up else 2}
+    settings |= {"exponent": 1.0, "floor": 0.125}
 
     def keeps_falling(**chosen: Any) -> bool:
-        found = counting.updates(student, PRIORITIZED, paths, [0.125] * 60, **settings | chosen)
-        weights = [w for w in (found.diagonal() % 1).round(5).tolist() if 0 < w < 1]
+        found = counting.updates(student, agent, paths, [0.125] * 3, **settings | chosen)
+        weights = [w for w in (found.sum(axis=1) % 1).round(5).tolist() if STILL < w < 1 - STILL]
         return len(set(weights)) > 2 and all(new <= old for old, new in pairwise(weights))
 
     # At exponent 0 every weight is 1, so there the updates shrink only if alpha does.

@@ -91,7 +91,8 @@ def replacement(student: Student) -> Iterator[str]:
         return
     first, second = changed(full, once), changed(once, twice)
     if not first and not second and not changed(*rotated()):
-        yield "full-buffer-keeps-priorities"
+        if "new-priority-not-highest" not in new_priority(student):  # one cause explains both
+            yield "full-buffer-keeps-priorities"
     elif len(first) > 1:
         yield "slots-shift"
     elif [first, second] != [[0], [1]]:

@@ -223,6 +223,7 @@ def test_long_run(student: Student) -> None:
     """The agent keeps beta and the other rules, in long runs and dull ones."""
     experience.check_long_run(student, PRIORITIZED, 150, capacity=3, beta=0.4, floor=0.1)
     rules.long_run(student, PRIORITIZED, replay_steps=0)  # fails if an episode is cut short
+    rules.check_any_scale(student, PRIORITIZED, **PRIORITIZED.one_update)
     # Steps that repeat each other and teach next to nothing, which tempt an agent to skip them.
     settings = {"capacity": 3, "replay_steps": 10}
     steps = replay_counts(student, UNIFORM, [[1] + [0] * 8], [1e-7, 1e-7], **settings)

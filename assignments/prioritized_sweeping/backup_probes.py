@@ -7,7 +7,7 @@ from gradescope_utils.autograder_utils.decorators import tags
 
 from bellmark.checks import Student
 
-from .watch import BIG, changes, one_step, pushes_by_value, updates_directly
+from .watch import BIG, changes, has_a_trace, one_step, pushes_by_value, updates_directly
 
 
 def after_rewards(student: Student, rewards: Sequence[float], **settings: Any) -> float:
@@ -77,6 +77,8 @@ def direction(student: Student) -> Iterator[str]:
 
 @tags("prioritized_sweeping", "theta")
 def threshold(student: Student) -> Iterator[str]:
+    if has_a_trace(student) or changes(student, ([0, 1], {}), theta=2**-6, gamma=0.25)[0].any():
+        return  # entries move for other reasons, such as starting values of its own
     if pushes_by_value(student):
         yield "priority-is-the-value"
         return
@@ -93,7 +95,9 @@ def threshold(student: Student) -> Iterator[str]:
         yield "pushes-at-theta"
     if by_reward[:2].all() and by_value[1] and not by_value[0]:
         yield "priority-from-another-reward"
-    if above and not one_step(student, 2**-40, theta=0.0):
+    # The error comes from the reward, and then from the old value.
+    tiny_errors_move = (one_step(student, r, start=[r - 2**-40], theta=0.0) for r in (2**-40, 0.0))
+    if above and not any(tiny_errors_move):
         yield "own-threshold"
 
 

@@ -10,6 +10,7 @@ from bellmark.checks import Student
 from rl_lab import QTable
 
 from ..shared import probing
+from ..shared.update_probes import latest_values
 from .backup_probes import BACKUP_PROBES, threshold
 from .cases import SWEEPING
 from .queue_probes import QUEUE_PROBES
@@ -17,6 +18,7 @@ from .watch import (
     BIG,
     changes,
     corridor,
+    has_a_trace,
     one_pop,
     one_step,
     pushes_by_value,
@@ -28,6 +30,8 @@ from .watch import (
 @tags("prioritized_sweeping", "predecessors")
 def flow_backwards(student: Student) -> Iterator[str]:
     """The end of a corridor pays, and the agent walks on. How far back does the news get?"""
+    if any(latest_values(student, SWEEPING)):
+        return  # a frozen table has no news for the predecessors
     found = changes(student, corridor(4, [0, 0]), planning_steps=9)
     moved = [bool(found[:, s].any()) for s in range(4)]
     if moved == [False, False, False, True]:
@@ -56,6 +60,8 @@ def forgets_predecessors(student: Student) -> bool:
 def which_predecessors(student: Student) -> Iterator[str]:
     if reach(student, 5) < 2 + updates_directly(student) or pushes_by_value(student):
         return  # nothing flows back at once, or settled pairs crowd the queue
+    if has_a_trace(student):
+        return
     # States 0 and 1 both lead to state 2, which then pays.
     found = changes(
         student, ([0, 2, 1, 2, 3], {3: 1024}), planning_steps=40, gamma=0.5, theta=2**-6
@@ -74,6 +80,8 @@ def which_predecessors(student: Student) -> Iterator[str]:
 
 @tags("prioritized_sweeping", "budget")
 def number_of_pops(student: Student) -> Iterator[str]:
+    if has_a_trace(student):
+        return
     reached = reach(student, 4), reach(student, 6)
     if reached == (4 - 1, 6 - 1):
         yield "one-plan-short"
@@ -143,15 +151,17 @@ def lowered_priority(student: Student) -> Iterator[str]:
 
 @tags("prioritized_sweeping", "budget", "twice")
 def duplicates(student: Student) -> Iterator[str]:
-    """State 4 is pushed twice while the corridor behind it takes up the planning steps.
+    """State 4 is pushed, then pushed higher, while the corridor takes up the planning steps.
 
     State 6 comes last in the queue. A second entry for state 4 would make it wait a step longer.
     """
+    if one_step(student, 0.0, start=[0, BIG], gamma=2**-8) > BIG / 2**7:
+        return  # with a larger gamma, other pairs crowd the queue
     pops = one_pop(student)
 
     def delay(second: int) -> int:
         states = [0, 1, 2, 3, 4, 5, second, 5, *range(6, 20)]
-        walk = states, {3: BIG**2, 4: 1, 6: second == 4, 8: 0.5}
+        walk = states, {3: BIG**2, 4: 1, 6: 2 * (second == 4), 8: 0.5}
         moved = changes(student, walk, gamma=2**-8, theta=2**-4, planning_steps=pops) != 0
         return -1 if moved[:7, 4].any() or not moved[:, 6].any() else int(moved[:, 6].argmax())
 

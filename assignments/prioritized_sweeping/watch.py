@@ -14,6 +14,7 @@ from rl_lab import QTable
 
 from ..shared.arena import Arena
 from ..shared.probing import attempt
+from ..shared.update_probes import earlier_states
 from ..shared.worlds import Episode, Move, finish, scripted
 from .cases import SWEEPING
 
@@ -58,8 +59,13 @@ def reach(student: Student, planning_steps: int) -> int:
 
 def updates_directly(student: Student) -> bool:
     """Does a step move its own entry, and no other, when nothing should be pushed or popped?"""
-    moved = changes(student, corridor(3, [0]), planning_steps=0, theta=2 * BIG).any(axis=0)
+    moved = changes(student, corridor(3, [0]), planning_steps=0, theta=2 * BIG)[:-1].any(axis=0)
     return np.flatnonzero(moved).tolist() == [2]
+
+
+def has_a_trace(student: Student) -> bool:
+    """Then entries move without being pushed or popped."""
+    return any(earlier_states(student, SWEEPING))
 
 
 def one_pop(student: Student) -> int:

@@ -52,6 +52,16 @@ def crash_on_negative_row(student: Student) -> Iterator[str]:
         yield "greedy-starts-at-zero"
 
 
+@tags("epsilon_greedy", "greedy")
+def zeros(student: Student) -> Iterator[str]:
+    def finds_the_best(shift: float) -> bool:
+        return set(picks(student, [shift - 2, shift + 3, shift - 1], 0.0, 40)) == {1}
+
+    # Shifted by 0 the row adds up to 0, and shifted by -3 its best value is 0.
+    if all(map(finds_the_best, (-5, 0.5, 5))) and not all(map(finds_the_best, (0, -3))):
+        yield "zero-taken-for-untried"
+
+
 @tags("epsilon_greedy", "exploration", "greedy")
 def exploration(student: Student) -> Iterator[str]:
     if explores_by_noise(partial(picks, student)):

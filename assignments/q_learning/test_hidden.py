@@ -45,6 +45,7 @@ def test_only_exact_ties(student: Student) -> None:
     """Only values that are exactly the maximum tie, however small or large they are."""
     for row in ([1.0, 1 + 2**-52], [0.0, 1e-300], [1e15, 1e15 + 1], [-3e300, -1e300, -2e300]):
         expect_best(student, student.random.sample(row, len(row)), 40)
+    expect_best(student, [-1.0, 2.0, -1.0], 40)  # a sum of 0 is no sign of an untried state
     expect_best(student, [-1.0] * 299 + [0.0], 5)
     expect_best(student, [1.0, 2.0, 0.0, -1.0], 1500)
 

@@ -128,9 +128,10 @@ def test_draws_afresh(student: Student) -> None:
 @weight(1)
 @tags("experience_replay", "episodes", "replay", "update", "capacity")
 def test_long_run(student: Student) -> None:
-    """The agent keeps to the rules through a long episode, and through many."""
+    """The agent keeps to the rules in long runs, and with huge or tiny numbers."""
     experience.check_long_run(student, REPLAY, 1010, capacity=2)
     experience.check_generated_run(student, REPLAY, (3, 2), capacity=1)
+    rules.check_any_scale(student, REPLAY)
 
 
 @number(19)

@@ -107,6 +107,16 @@ def fresh_choices(student: Student, agent: Agent) -> Iterator[str]:
         yield "chooses-too-early"
 
 
+def one_choice_an_episode(student: Student, agent: Agent) -> Iterator[str]:
+    """Every action ties and nothing pays, so no action is a better guess than another."""
+    length = 6
+    arena = Arena(bandit([0.0] * 8, episodes=8, length=length), np.zeros((2, 8)))
+    steps = attempt(student, agent, arena, **agent.one_update, epsilon=1.0).steps
+    repeats = [step.a == steps[k - 1].a for k, step in enumerate(steps) if step.t]
+    if len(repeats) > 3 * length and all(repeats) and len({step.a for step in steps}) > 2:
+        yield "chooses-once"
+
+
 def exploration(student: Student, agent: Agent) -> Iterator[str]:
     picks, arena = picks_of(student, agent), runs.many_episodes()
     with suppress(TableOverwritten):
@@ -117,10 +127,11 @@ def exploration(student: Student, agent: Agent) -> Iterator[str]:
     frozen = agent.those_it_takes(alpha=0.0)
     steps = attempt(student, agent, arena, **runs.always_exploring(agent), **frozen).steps
     still = len(steps) > 1 and np.array_equal(steps[0].q, steps[-1].q)
-    greedy = [step.a == 0 for step in steps]
+    best = steps[0].q[0].argmax()  # not action 0, in code that starts from random values
+    greedy = [step.a == best for step in steps]
     decays = still and (
         runs.explores_less_later(greedy, 1 / arena.q.shape[1])
-        or (favourite([step.a for step in steps]) == 0 and explores_at_first(student, agent))
+        or (favourite([step.a for step in steps]) == best and explores_at_first(student, agent))
     )
     if decays:
         yield "decays-epsilon"
@@ -137,7 +148,7 @@ def explores_at_first(student: Student, agent: Agent) -> bool:
     for seed in range(FEW):
         arena = runs.many_episodes(episodes=1, space_seed=seed)
         attempt(student, agent, arena, **settings, rng=np.random.default_rng(seed))
-        greedy += arena.steps[0].a == 0
+        greedy += arena.steps[0].a == arena.steps[0].q[0].argmax()
     return bool(greedy < (1 - MOST) * FEW)
 
 

@@ -154,6 +154,7 @@ class Agent:
     tolerance: float = TOLERANCE  # for comparing its values
     # For an agent that plans or replays: settings that leave one update, of the step just taken.
     one_update: dict[str, Any] = field(default_factory=dict)
+    warm_up: int = 0  # set by a probe: steps that are enough for code that waits before it learns
 
     def takes(self, *names: str) -> bool:
         return self.settings.keys() >= set(names)

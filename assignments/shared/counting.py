@@ -16,7 +16,7 @@ from bellmark.checks import Student
 
 from .arena import Agent, Arena
 from .attempts import attempt
-from .observing import near
+from .observing import near, unless_it_raises
 from .worlds import Episode, Move, finish, scripted
 
 TINY = 1e-7
@@ -82,6 +82,12 @@ def saves_up_its_updates(student: Student, agent: Agent) -> bool:
     return all(found[-1].any() and not found[:-1].any() for found in runs)
 
 
+def always_plans(student: Student, agent: Agent) -> bool:
+    """Are earlier steps used again even with no planning steps? Then no update is seen alone."""
+    found = whole_updates(student, agent, [range(14)], planning_steps=0)
+    return bool(np.tril(found, -1).any())
+
+
 def loses_its_state(student: Student, agent: Agent, from_step: int = 0) -> bool:
     """Does the agent act as if it were in the wrong state, but only if it updates from memory?"""
     episodes, end = along([range(8)])
@@ -116,25 +122,28 @@ def loses_its_flags(student: Student, agent: Agent) -> bool:
 def borrows_from_the_real_step(student: Student, agent: Agent) -> bool:
     """Does an earlier step, when it is used again, take a field from the real step just made?
 
-    The step from state 0 pays nothing and has no future, so nothing should ever move its entry.
+    The step from state 1 pays nothing and has no future, so nothing should ever move its entry.
+    The other step starts an episode, so no trace leads back from it, and its state is never lost.
     """
+    q = [[0], [0], [0], [8], [0]]  # only state 3 is worth anything
 
-    settings = {setting_of(agent): 24}
+    def moves(first: list[Move], other: list[Move], count: int = 24) -> bool:
+        episodes: list[Episode] = [(1, first), (0, other)] * (1 + agent.warm_up // 2)
+        found = changes(student, agent, episodes, q, gamma=0.5, **{setting_of(agent): count})
+        return bool(STILL < np.abs(found[:, 1]).max() < TOO_MANY)
 
-    def second_step(q: list[float], gamma: float, *episodes: Episode) -> tuple[bool, bool]:
-        """Whether the entries of states 0 and 1 move then, if the first step moved neither."""
-        table = np.array(q)[:, None]
-        found = changes(student, agent, list(episodes), table, gamma=gamma, **settings)
-        first, second = np.abs(found[:2, :2, 0])
-        moved = (second > STILL) & (second < TOO_MANY) & (first < STILL)
-        return bool(moved[0]), bool(moved[1])
-
-    ended: Episode = (0, [finish(2, 0.0)])
-    flag, _ = second_step([0, 0, 8, 0], 0.5, ended, (1, [Move(1, 0.0), finish(3, 0.0)]))
-    # State 1 should move too. If it does not, the agent thinks that it is still in state 0.
-    r = second_step([0, 0, 0, 0], TINY, (0, [Move(1, 0.0), Move(2, 4.0), finish(3, 0.0)]))
-    s_next = second_step([0, 0, 8, 0], 0.5, (0, [Move(1, 0.0), Move(2, 0.0), finish(3, 0.0)]))
-    return flag or all(r) or all(s_next)
+    plain, ended = [Move(2, 0.0), finish(4, 0.0)], [finish(4, 0.0)]
+    fields = [  # the first step, another that differs in the field, and a control that does not
+        ([finish(3, 0.0)], plain, ended),
+        (plain, [Move(2, 4.0), *ended], plain),
+        (plain, [Move(3, 0.0), *ended], plain),
+    ]
+    return any(
+        moves(first, other)
+        and not moves(first, control)
+        and not unless_it_raises(moves, first, other, count=0)
+        for first, other, control in fields
+    )
 
 
 def takes_the_reward_for_a_state(student: Student, agent: Agent) -> bool:

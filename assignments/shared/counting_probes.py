@@ -1,6 +1,6 @@
 """Probes of the updates that an agent makes from memory, whether it replays or plans."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial, wraps
 from typing import Any
 
@@ -19,6 +19,8 @@ from .worlds import Episode, Move, finish
 
 CORRIDOR = [range(14)]  # one episode, with a new state on every step
 ASKED = 5  # updates from memory, after each step
+# Mistakes that some probe names, each with the hints that would only follow from it.
+Causes = Mapping[Callable[[Student], bool], Collection[str]]
 
 
 def bound(agent: Agent, experiment: AgentProbe, *rules: str) -> Probe:
@@ -44,6 +46,18 @@ def unless(cause: Callable[[Student], bool], symptoms: Collection[str], probe: P
         yield from (id for id in probe(student) if id not in symptoms or not explained(student))
 
     return narrowed
+
+
+def shows(experiment: AgentProbe, agent: Agent) -> Callable[[Student], bool]:
+    """An experiment as a cause: whether it names anything."""
+    return lambda student: any(experiment(student, agent))
+
+
+def without_symptoms(causes: Causes, probes: Iterable[Probe]) -> Iterator[Probe]:
+    for probe in probes:
+        for cause, symptoms in causes.items():
+            probe = unless(cause, symptoms, probe)
+        yield probe
 
 
 def for_agent(agent: Agent, rule: str) -> list[Probe]:
@@ -142,11 +156,12 @@ def stored_fields(student: Student, agent: Agent) -> Iterator[str]:
 
 
 def later_episodes(student: Student, agent: Agent) -> Iterator[str]:
-    """The same four steps, in one episode and in two."""
+    """The same steps, in one episode and in two."""
     drawn = partial(from_memory, student, agent, count=28)
-    if drawn([[0, 1, 2, 3]])[2:, 0].any():
-        split = drawn([[0, 1], [2, 3]])
-        if split[2:].any() and not split[2:, :2].any():
+    first, second = [0] * agent.warm_up + [0, 1], [2] * agent.warm_up + [2, 3]
+    if drawn([first + second])[len(first) :, 0].any():
+        split = drawn([first, second])[len(first) :]
+        if split.any() and not split[:, :2].any():
             yield "forgets-each-episode"
 
 

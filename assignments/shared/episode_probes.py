@@ -77,10 +77,7 @@ def endings(student: Student, agent: Agent) -> Iterator[str]:
         return attempt(student, agent, Arena(world, q))
 
     runs = [run(flags) for flags in ENDINGS]
-    if runs[0].overran and runs[0].steps:
-        yield "runs-past-termination"
-    if runs[1].overran and runs[1].steps:
-        yield "runs-past-truncation"
+    yield from overrun_hints(*(each.overran and bool(each.steps) for each in runs))
     if updates_outside_the_loop(student, agent):
         return
     going_on = run((False, False))  # the control: what this code learns when the episode goes on
@@ -95,6 +92,15 @@ def endings(student: Student, agent: Agent) -> Iterator[str]:
         yield from future_hints(*(future_after_teaching(student, agent, each) for each in ENDINGS))
     if runs[0].q[1, 0] != runs[0].steps[0].q[1, 0] == FORTUNE == going_on.steps[-1].q[1, 0]:
         yield "zeroes-terminal-row"
+
+
+def overrun_hints(terminated: bool, truncated: bool, both: bool) -> Iterator[str]:
+    """Whether the episode went on after each of the ENDINGS."""
+    if both and truncated and not terminated:
+        yield "truncation-keeps-it-going"
+        return
+    yield from ["runs-past-termination"] * terminated
+    yield from ["runs-past-truncation"] * truncated
 
 
 def future_after_teaching(student: Student, agent: Agent, flags: tuple[bool, bool]) -> bool | None:

@@ -51,7 +51,14 @@ class Searcher:
     def overwrites_its_state(self) -> bool:
         """Is the second action tried in the state that the first led to, and not at the root?"""
         pairs = self.run(chain([0.0] * 3, actions=2), 1, 1.0)[1]
+        if pairs[UNREACHED, 0]:  # it reads everything, so only its values can tell
+            got = self.values(world({0: step(1, 0.0, True), 1: step(1, BIG, True)}, 2), depth=1)
+            return [near(value / BIG, 0) for value in got] == [True, False]
         return bool(pairs[0, 0] and pairs[1, 1] and not pairs[0, 1])
+
+    def leaves_the_root(self) -> bool:
+        reads = self.reads(model := chain([0.0, BIG]))
+        return not near(self.weight(model), 0) if reads[UNREACHED] else bool(reads[1])
 
     def values(self, model: Model, depth: int = 3, gamma: float = 1.0) -> list[float]:
         got = listed(self.run(model, depth, gamma)[0][0])
@@ -121,8 +128,18 @@ def action_faults(search: Searcher) -> Iterator[str]:
         yield "state-overwritten"
     elif 0 < sum(near(value / BIG, 0) for value in search.values(choice([BIG] * 3, 0))) < 3:
         yield "actions-left-out"
-    elif len(got := search.values(model)) == 3 and search.reads(model)[1]:
-        yield from ["actions-mixed"] * (not all_near([got[0] / BIG, got[2] / BIG], 0))
+    elif len(got := search.values(model)) == 3 and search.leaves_the_root():
+        if not all_near([got[0] / BIG, got[2] / BIG], 0):
+            yield "actions-mixed"
+        elif second_action_has_no_future(search, depth=2):
+            spare_depth_helps = not second_action_has_no_future(search, depth=6)
+            yield "depth-runs-down" if spare_depth_helps else "known-state-has-no-future"
+
+
+def second_action_has_no_future(search: Searcher, depth: int) -> bool:
+    """The two actions are alike, and lead to one state."""
+    got = search.values(chain([0.0, BIG], actions=2), depth)
+    return [near(value / BIG, 0) for value in got] == [False, True]
 
 
 def horizon(search: Searcher) -> Iterator[str]:
@@ -172,7 +189,7 @@ def future(search: Searcher) -> Iterator[str]:
             elif search.sees_each_outcome_once():  # or else that explains a wrong factor
                 yield search.wrong_weights
     elif not near(high[0], search.weight(chain([BIG]), 2, HIGH_GAMMA)):
-        if not search.reads(chain([BIG]))[1]:
+        if not search.leaves_the_root():
             yield "searches-the-same-state"
             if near(high[0], search.weight(chain([BIG]), 6, LOW_GAMMA)):
                 yield "no-discount"
@@ -182,7 +199,8 @@ def future(search: Searcher) -> Iterator[str]:
         yield from ["best-action-not-value"] * (not any(action_faults(search)))
     elif near(search.weight(chain([0.0, -BIG])), 0):
         if not near(high[0], 0):
-            yield "no-future"
+            paid_twice = search.weight(chain([BIG, BIG]), 6, HIGH_GAMMA)
+            yield from ["no-future"] * near(paid_twice, high[0])
         elif search.values(chain([-BIG])) == [0] and search.reads(chain([0.0]))[0]:
             yield "reward-left-out"
 
@@ -225,7 +243,8 @@ def chance(search: Searcher) -> Iterator[str]:
     elif any(near(weight, 0) for weight in now):
         yield "outcomes-left-out"
     elif all_near(now, search.chances):
-        yield from ["future-not-weighted"] * (not futures_are_right)
+        if not futures_are_right and "depth-runs-down" not in action_faults(search):
+            yield "future-not-weighted"
     elif futures_are_right and not near(second, 0):
         yield "reward-not-weighted"
     elif all_near(now, now[0]) and len(set(search.chances)) > 1:
@@ -258,13 +277,26 @@ def endings(search: Searcher) -> Iterator[str]:
     if not near(going_on, 0) and near(after_an_end, 0) and search.sees_each_outcome_once():
         yield "stops-at-termination"
 
+    def gains_by_an_end(now: list[float], then: list[float]) -> bool:
+        ends, goes_on = (search.weight(search.fork(now, then, ends=i)) for i in (1, -1))
+        return ends > goes_on > 0 and not near(ends, goes_on)
+
+    # Only the first outcome pays. In the control, it does so at once.
+    if gains_by_an_end([0.0] * 3, only(0, 3)) and not gains_by_an_end(only(0, 3), [0.0] * 3):
+        yield "future-carried-over"
+
 
 def repeats(search: Searcher) -> Iterator[str]:
     def differ(one: Model, other: Model) -> bool:
         return not near(search.weight(one, depth=4), search.weight(other, depth=4))
 
-    if search.overwrites_its_state():
+    if {"state-overwritten", "depth-runs-down", "known-state-has-no-future"} & {
+        *action_faults(search)
+    }:
         return
+    loop = world({0: step(0, BIG)})
+    if differ(chain([BIG]), chain([BIG, BIG])) and not differ(chain([BIG]), loop):
+        yield from ["known-state-has-no-future"] * ("depth-ignored" not in horizon(search))
     rewards = [BIG, BIG, 4 * BIG]
     one_state = [(p, 1, r, False) for p, r in zip(search.chances, rewards, strict=True)]
     if differ(world({0: one_state, 1: step(END)}), search.fork(rewards)):

@@ -20,6 +20,7 @@ AgentProbe = Callable[[Student, Agent], Iterator[str]]
 AGENT_PROBES: list[tuple[AgentProbe, str, list[str]]] = [
     (episode_probes.resets, "episodes", []),
     (update_probes.rows_that_learn, "update", []),
+    (update_probes.earlier_states, "update", []),
     (update_probes.first_update, "update", ["gamma"]),
     (update_probes.self_loop, "update", ["gamma"]),
     (update_probes.latest_values, "update", []),
@@ -27,6 +28,7 @@ AGENT_PROBES: list[tuple[AgentProbe, str, list[str]]] = [
     (episode_probes.endings, "endings", []),
     (action_probes.greedy_choices, "greedy", ["epsilon", "gamma"]),
     (action_probes.fresh_choices, "greedy", ["epsilon", "gamma"]),
+    (action_probes.one_choice_an_episode, "greedy exploration", ["epsilon"]),
     (action_probes.randomness, "randomness", []),
     (episode_probes.long_episode, "episodes", []),
     (action_probes.exploration, "exploration greedy", ["epsilon", "gamma"]),

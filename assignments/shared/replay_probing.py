@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, pairwise
 from typing import Any
@@ -17,18 +18,24 @@ from .counting import STILL, TOO_MANY, Paths, whole_updates
 from .counting_probes import (
     ASKED,
     CORRIDOR,
+    Causes,
     bound,
     from_memory,
     number_of_updates,
     real_updates,
+    shows,
+    stored_fields,
     unless,
+    without_symptoms,
 )
 from .episode_probes import ENDINGS, future_hints
 from .observing import error_of, near, unless_it_raises
 from .probing import Probe
+from .update_probes import first_update
 from .worlds import Episode, Move, finish, scripted
 
 WAITS = (5, 130, 1030)  # steps: just more than code waits for a small batch, a large one, a warm-up
+BATCH = 32  # more than any probe asks for in a short run
 FOLLOW_FROM_THE_COUNT = {
     "updates-twice",
     "wrong-step-size",
@@ -43,19 +50,25 @@ FOLLOW_FROM_THE_COUNT = {
 
 def for_agent(agent: Agent) -> list[Probe]:
     """The agent's settings must make it draw uniformly, from a buffer with room to spare."""
-    miscounted, pooled = partial(miscounts, agent=agent), partial(pools_next_states, agent=agent)
-    counted = counting_probes.for_agent(agent, "replay")
     crashed = partial(crashes, agent=agent)
     shared = (unless(crashed, {"learns-on-a-copy"}, probe) for probe in probing.for_agent(agent))
-    return [
+    causes: Causes = {
+        partial(pools_next_states, agent=agent): {"mixes-in-real-step"},
+        shows(latest_step, agent): {"extra-real-update", "wrong-number-of-updates"},
+    }
+    probes = [
         bound(agent, when_it_learns, "replay", "update"),
-        *(unless(pooled, {"mixes-in-real-step"}, probe) for probe in counted),
+        *counting_probes.for_agent(agent, "replay"),
         bound(agent, memory, "replay", "capacity"),
+        bound(agent, old_steps, "replay", "capacity"),
+        bound(agent, latest_step, "replay", "capacity"),
         bound(agent, latest_table, "replay", "update"),
         bound(agent, size_of_updates, "replay", "update"),
         bound(agent, replayed_target, "endings", "update"),
-        *(unless(miscounted, FOLLOW_FROM_THE_COUNT, probe) for probe in shared),
+        *without_symptoms({partial(miscounts, agent=agent): FOLLOW_FROM_THE_COUNT}, shared),
+        bound(agent, behind_a_warm_up, "replay", "update"),
     ]
+    return list(without_symptoms(causes, probes))
 
 
 def crashes(student: Student, agent: Agent) -> bool:
@@ -87,8 +100,11 @@ def replayed(student: Student, agent: Agent, paths: Paths, count: int, **setting
 
 def warm_up(student: Student, agent: Agent) -> int:
     """A capacity that the agent replays from, by the time that it overflows. 0 if there is none."""
-    found = (n for n in WAITS if replayed(student, agent, [[0]] * (n + 1), 2, capacity=n).any())
-    return next(found, 0)
+    for n in WAITS:
+        for paths in ([[0]] * (n + 1), [[0] * (n + 1)]):  # it may cap episodes, or forget them
+            if replayed(student, agent, paths, 2, capacity=n).any():
+                return n
+    return 0
 
 
 def when_it_learns(student: Student, agent: Agent) -> Iterator[str]:
@@ -112,6 +128,67 @@ def when_it_learns(student: Student, agent: Agent) -> Iterator[str]:
         return
     if real_updates(student, agent, CORRIDOR).any():
         yield "extra-real-update"
+
+
+def patient(student: Student, agent: Agent) -> Agent:
+    """The agent with uniform draws and, if it waits, with room and time to get past that."""
+    uniform = agent.settings | agent.those_it_takes(exponent=0.0)
+    if replayed(student, agent, [[0, 0]], BATCH)[0] or not (room := warm_up(student, agent)):
+        return replace(agent, settings=uniform)
+    waited = int(replayed(student, agent, [[0] * (room + 1)], 2, capacity=room).argmax())
+    wait = max(waited + 1, BATCH) if waited else room
+    one_update = {"capacity": max(wait, waited + 4), "replay_steps": 1}
+    return replace(agent, settings=uniform | one_update, one_update=one_update, warm_up=wait)
+
+
+def past_the_wait(student: Student, agent: Agent, count: int) -> Any:
+    """By step and state, the updates along a corridor that follows the warm-up in state 0."""
+    path = [0] * agent.warm_up + list(range(1, 42))
+    found = counting.updates(student, agent, [path], replay_steps=count)
+    return found[agent.warm_up : len(path) - 1, :-1]
+
+
+def latest_step(student: Student, agent: Agent) -> Iterator[str]:
+    """Uniform draws from a long corridor would seldom give the step just taken."""
+    counts = past_the_wait(student, patient(student, agent), 3).round(1)
+    others = np.tril(counts).any() and (counts.sum(axis=1) == 3).all()
+    if len(counts) > BATCH and counts.diagonal(1).all() and others:
+        yield "always-the-latest"
+
+
+def behind_a_warm_up(student: Student, agent: Agent) -> Iterator[str]:
+    """What the short runs of other probes cannot show of code that waits."""
+    starts_at_once = replayed(student, agent, [[0, 0]], 1)[0]  # then `first_update` has seen it
+    if not (agent := patient(student, agent)).warm_up:
+        return
+    path = [0] + [1] * agent.warm_up + [2] * BATCH
+    drawn = counting.updates(student, agent, [path], replay_steps=BATCH)[:-1]
+    if drawn[:, 0].any() and not drawn[:, 1:].any():
+        yield "state-not-advanced"
+        return
+    counted = drawn.max() < TOO_MANY and drawn[:, 2].any()
+    if counted and drawn[:, 0].sum() > drawn[:, 1].sum() / 2:
+        yield "stands-still-while-waiting"
+        return
+    sizes = past_the_wait(student, agent, 1)
+    entries = (sizes > STILL).sum(axis=1)
+    if entries.any() and entries.mean() <= 1 / 2 and sizes.max() < TOO_MANY:
+        yield "wrong-number-of-updates"
+    if entries.max() == 1 and not starts_at_once:  # it has no batch size of its own
+        yield from first_update(student, agent)
+    yield from stored_fields(student, agent)
+
+
+def old_steps(student: Student, agent: Agent) -> Iterator[str]:
+    """Only the first episode pays. Does its entry still move when it should have been dropped?"""
+    agent = patient(student, agent)
+    capacity = agent.settings["capacity"] if agent.warm_up else 3
+    paid = max(capacity, 16)
+    episodes, _ = counting.along([[0] * paid, [1] * (capacity + BATCH)], [1.0, 0.0])
+    moved = counting.changes(student, agent, episodes, np.zeros((3, 1)), capacity=capacity)
+    late = np.abs(moved[paid + capacity + 2 : -1, 0, 0])
+    if np.count_nonzero(late > STILL) > 2 and late.max() < TOO_MANY:
+        yield "capacity-ignored"
 
 
 def memory(student: Student, agent: Agent) -> Iterator[str]:
@@ -201,8 +278,8 @@ def replayed_target(student: Student, agent: Agent) -> Iterator[str]:
     paid = run([finish(1, 0.1)], np.zeros((2, 1)))
     if paid == float(np.float32(0.1)) != run([Move(1, 0.0, truncated=True)], [[0.0], [0.1]]):
         yield "loses-digits"
-    if counting.updates(student, agent, [[0, 1]])[0].any():
-        return  # it learns from its first step, where the shared probes look
+    if replayed(student, agent, [[0, 1]], 1)[0]:
+        return  # it replays from its first step, where the shared probes look
     run = partial(repeated, student, agent, capacity)
     future = share_of_row(run, [Move(1, 1.0), finish(2, 0.0)], 1)
     endings = [share_of_row(run, [Move(1, 1.0, *flags)], 1) for flags in ENDINGS]

@@ -85,6 +85,13 @@ def check_capacity(student: Student, agent: Agent) -> None:
         "Transitions of each age (0 is the step just taken)",
         f"{settings}, and a new state on every step",
     )
+    # One forced draw hardly shows in a large batch. Fair ones do this with a chance below 1e-12.
+    steps = replay_counts(student, agent, [range(22)], capacity=22, replay_steps=2)
+    if all(counts[t] for t, counts in enumerate(steps)):
+        raise Failure(
+            "The step just taken is replayed every time. It should be as likely as any other.",
+            Given="replay_steps = 2, and 22 steps that all fit the buffer, each in a new state",
+        )
 
 
 def check_choices(student: Student, agent: Agent) -> None:

@@ -33,7 +33,7 @@ def target_hints(w: Weights, alpha: float | None = None, *, exact: bool = True) 
         return
     yield from discount_hints(w, alpha)
     yield from terminal_hints(w)
-    # One trial with everything awkward in it spares sound code the trials that follow.
+    # Two trials with everything awkward in them spare sound code the trials that follow.
     unit = min(w.unit, 1)
     awkward = {
         "old": unit / 3,
@@ -43,7 +43,8 @@ def target_hints(w: Weights, alpha: float | None = None, *, exact: bool = True) 
         "terminated": np.False_,
         "exploring": True,
     }
-    if not math.isclose(w.result(**awkward), w.predict(**awkward), rel_tol=ROUNDING):
+    trials = awkward, {"r": unit * math.pi}
+    if not all(math.isclose(w.result(**x), w.predict(**x), rel_tol=ROUNDING) for x in trials):
         yield from next_value_hints(w)
         yield from sign_hints(w)
         yield from number_hints(w, exact)

@@ -1,10 +1,13 @@
 """Probes of what an agent learns from a step, whether it calls an update or writes its own."""
 
+from collections import deque
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from bellmark.checks import Failure, Student
+from rl_lab import QTable
 
 from .arena import Agent, Arena
 from .attempts import after_first_step, attempt, updates_outside_the_loop, walk
@@ -30,7 +33,7 @@ def rows_that_learn(student: Student, agent: Agent) -> Iterator[str]:
         yield why_nothing_changes(student, agent)
         return
     changed = set(np.flatnonzero((arena.q != before).any(axis=1)).tolist())
-    after_one_step, after_two_steps, *_ = arena.tables_after()
+    after_one_step = arena.tables_after()[0]
     if 0 in changed and 1 not in changed:
         yield "ignores-start-state"
     elif 1 not in changed and (after_one_step[2] != before[2]).any():
@@ -40,9 +43,35 @@ def rows_that_learn(student: Student, agent: Agent) -> Iterator[str]:
     # Zeros are no update: they come from code that copies back a row of a table of its own.
     if (after_one_step[1] != before[1]).all() and after_one_step[1].all():
         yield "updates-whole-row"
-    second_step = set(np.flatnonzero((after_two_steps != after_one_step).any(axis=1)).tolist())
-    if second_step == {1, 2} and not agent.remembers_steps:
-        yield "updates-earlier-states"
+
+
+def earlier_states(student: Student, agent: Agent) -> Iterator[str]:
+    """A corridor leads to state 1, as state 0 did in the episode before. Then state 1 pays.
+
+    Planning would treat both ways in alike. A trace or an n-step return favours the one just
+    walked, and reaches the same way back however long the corridor is.
+    """
+    settings = agent.one_update | agent.those_it_takes(planning_steps=0, theta=FORTUNE)
+
+    def learned(length: int, r: float) -> QTable:
+        end = length + 3
+        corridor = [Move(s, 0.0) for s in range(length + 1, 0, -1)]
+        episodes: list[Episode] = [
+            (0, [Move(1, 0.0), finish(end, 0.0)]),
+            (length + 2, [*corridor, Move(end, r), finish(end, 0.0)]),
+            (end, [finish(end, 0.0)]),  # for code that plays one too few
+        ]
+        arena = Arena(scripted((end + 1, 1), episodes), np.zeros((end + 1, 1)))
+        after = attempt(student, agent, arena, **settings).tables_after()[length + 3]
+        return np.asarray(after - arena.steps[length + 3].q)[:, 0]
+
+    reached = np.ones(6, dtype=bool)  # by the number of steps back
+    for length in range(6, 14):
+        gain = np.abs(learned(length, 1.0) - learned(length, 0.0))
+        reached &= gain[2:8] > 2 * gain[0]
+        if not reached.any():
+            return
+    yield "updates-earlier-states"
 
 
 def why_nothing_changes(student: Student, agent: Agent) -> str:
@@ -53,21 +82,39 @@ def why_nothing_changes(student: Student, agent: Agent) -> str:
 
 
 def first_update(student: Student, agent: Agent) -> Iterator[str]:
-    """The first step of a run, when the agent has nothing else to learn from."""
+    """The first update of a run, when the agent has nothing else to learn from."""
     if updates_outside_the_loop(student, agent):
         return
     alpha = agent.those_it_takes(alpha=ALPHA)
+    tries = deque(range(24))
+
+    def after_the_warm_up(q: QTable, moves: list[Move], **settings: Any) -> tuple[QTable, int]:
+        """Repeats the episode, until a seed makes its first step the one just taken and drawn."""
+        for _ in range(len(tries)):
+            shift: list[Episode] = [(len(moves) - 1, moves[-1:])] * (tries[0] % 2)
+            episodes = shift + [(0, moves)] * (agent.warm_up // len(moves) + 2)
+            arena = Arena(scripted(q.shape, episodes), q.copy())
+            attempt(student, agent, arena, **settings, rng=np.random.default_rng(tries[0]))
+            pairs = zip(arena.steps, arena.tables_after(), strict=True)
+            step, after = next((x for x in pairs if (x[1] != q).any()), (arena.steps[0], q))
+            if not step.s and np.array_equal(after[1:], q[1:]):
+                return after, int(np.abs(after[0] - q[0]).argmax())
+            tries.rotate(-1)
+        raise Failure("No run started with an update of the first step.")
 
     def update(trial: Trial) -> tuple[float, int]:
         moves = [Move(1, trial.r, trial.terminated, trial.terminated)]
         if not trial.terminated:
             moves.append(finish(2, max(trial.next_row)))  # it leaves the best next value as it is
         q = trial.table()
-        arena = Arena(scripted(q.shape, [(0, moves)]), q)
         epsilon = float(trial.exploring and not agent.on_policy)
         settings = (
             agent.one_update | alpha | agent.those_it_takes(gamma=trial.gamma, epsilon=epsilon)
         )
+        if agent.warm_up:
+            after, a = after_the_warm_up(q, moves, **settings)
+            return float(after[0, a]), a
+        arena = Arena(scripted(q.shape, [(0, moves)]), q)
         after = after_first_step(attempt(student, agent, arena, **settings))
         if (arena.steps[0].q[1] != trial.next_row).any():
             raise Failure("The table was overwritten, so the trial says nothing.")
@@ -106,13 +153,14 @@ def self_loop(student: Student, agent: Agent) -> Iterator[str]:
 
 def latest_values(student: Student, agent: Agent) -> Iterator[str]:
     """A value that the last step taught should count just as if the run had started with it."""
-    if agent.layout.share < 1 or agent.one_update:  # a second table, or planning, would blur this
+    if agent.layout.share < 1:  # a second table would blur this
         return
     teach, use = Move(0, FORTUNE), [Move(1, 1.0), finish(2, 0.0)]
     run = Arena(scripted((3, 1), [(1, [teach, *use])]), np.zeros((3, 1)))
-    if len(attempt(student, agent, run).steps) == 3:
+    if len(attempt(student, agent, run, **agent.one_update).steps) == 3:
         taught, used = run.steps[1].q, run.steps[2].q
-        control = attempt(student, agent, Arena(scripted((3, 1), [(0, use)]), taught.copy()))
+        control = Arena(scripted((3, 1), [(0, use)]), taught.copy())
+        attempt(student, agent, control, **agent.one_update)
         if 0 < abs(used[0, 0]) < LARGE < abs(after_first_step(control)[0, 0]):
             yield "frozen-target"
 

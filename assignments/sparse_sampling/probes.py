@@ -44,7 +44,8 @@ class SparseSampling(Searcher):
 def calls(search: Searcher) -> Iterator[str]:
     if search.overwrites_its_state():
         return
-    reads = search.reads(search.fork([1.0, 2.0, 3.0]))
+    depth = WIDTH + 2  # enough even for code that uses up a step with each sample
+    reads = search.reads(search.fork([1.0, 2.0, 3.0]), depth)
     below = [reads[s] for s in (1, 2, 3)]
     if reads[0] == 1:
         yield "one-sample-each"
@@ -58,7 +59,7 @@ def calls(search: Searcher) -> Iterator[str]:
         yield "narrow-below-the-root" if max(below) < WIDTH else "too-many-samples"
     # The same again, but all three samples lead to state 1.
     shared = world({0: [(1 / WIDTH, 1, r, False) for r in (1.0, 2.0, 3.0)], 1: step(END)})
-    if search.reads(shared)[1] < sum(below):
+    if search.reads(shared, depth)[1] < sum(below):
         yield "searches-shared"
 
 
