@@ -116,8 +116,6 @@ def formula(student: Student) -> Iterator[str]:
     if takes_root_of_negative(student, ONE_EPISODE):
         yield "negative-tau"
         return
-    if counting.after_a_loop(student, NO_BONUS, 0, planning_steps=0) not in (0, 8):
-        return  # it starts from values of its own, so a target is not REWARD above its entry
     waited = bonuses(student, ONE_EPISODE)[2:, 0, 0]  # some agents plan only after the last step
     if np.isfinite(waited).any() and not (np.abs(waited) > NOISE).any():
         if (np.abs([seen(gamma=0.5), seen(kappa=64.0)]) > NOISE).any():
@@ -211,6 +209,8 @@ def in_planning(student: Student) -> Iterator[str]:
     # An agent that loses track of its state tries other pairs than these experiments mean it to.
     if unless_it_raises(counting.loses_its_state, student, NO_BONUS):
         return
+    if counting.after_a_loop(student, NO_BONUS, 0, planning_steps=0) not in (0, 8):
+        return  # it starts from values of its own, so a target is not REWARD above its entry
     hints = list(formula(student))
     yield from hints
     # With any other mistake, the bonus is not the same in the runs that are compared next.

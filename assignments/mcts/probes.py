@@ -37,6 +37,8 @@ def paths(student: Student) -> Iterator[str]:
     some, more = (ScriptedSearch(actions=n).run(student, 12, depth=1).paths for n in (7, 8))
     if 1 < len(tried := {path[0].a for path in some}) < 7 and tried == {p[0].a for p in more}:
         yield "fixed-actions"
+        if tree_probes.ignores_rewards_below_the_root(student, actions=len(tried)):
+            yield "tree-never-grows"  # `growth` cannot tell, as its worlds have other sizes
         return
     paths = ScriptedSearch().run(student, SIMULATIONS, DEPTH).paths
     states = [[call.s for call in path] for path in paths]

@@ -29,17 +29,17 @@ def learns(student: Student, step: int, depth: int, **given: float) -> bool:
     return search.run(student, 11 + 11 * step, depth, **given).settles_on(step) == BEST
 
 
-def ignores_rewards_below_the_root(student: Student) -> bool:
+def ignores_rewards_below_the_root(student: Student, actions: int = 3) -> bool:
     """Whatever the rule for choosing: does the first step favour BEST, but not the second?"""
     late = 60  # simulations, after as many to learn from
 
     def share(step: int) -> float:
-        search = ScriptedSearch(pay=lambda k, t, a: PAYS[a] * (t == step), actions=3)
+        search = ScriptedSearch(pay=lambda k, t, a: PAYS[min(a, 2)] * (t == step), actions=actions)
         paths = search.run(student, 2 * late, depth=3).paths[-late:]
         taken = [call.a for path in paths for call in path if call.s == step]
         return taken.count(BEST) / max(len(taken), 1)
 
-    # By chance, BEST gets a third.
+    # By chance, BEST gets a third of three actions' turns.
     return share(0) > 5 / 6 and 1 / 10 < share(1) < 3 / 5
 
 

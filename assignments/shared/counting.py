@@ -130,7 +130,9 @@ def borrows_from_the_real_step(student: Student, agent: Agent) -> bool:
     def moves(first: list[Move], other: list[Move], count: int = 24) -> bool:
         episodes: list[Episode] = [(1, first), (0, other)] * (1 + agent.warm_up // 2)
         found = changes(student, agent, episodes, q, gamma=0.5, **{setting_of(agent): count})
-        return bool(STILL < np.abs(found[:, 1]).max() < TOO_MANY)
+        # At its own steps it would also move if every update went to the real step's entry.
+        of_the_other = np.arange(len(found)) % len(first + other) >= len(first)
+        return bool(STILL < np.abs(found[of_the_other, 1]).max(initial=0) < TOO_MANY)
 
     plain, ended = [Move(2, 0.0), finish(4, 0.0)], [finish(4, 0.0)]
     fields = [  # the first step, another that differs in the field, and a control that does not
