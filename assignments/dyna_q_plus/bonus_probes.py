@@ -169,8 +169,8 @@ def untried_bonuses(student: Student) -> tuple[NDArray[np.float64], NDArray[np.f
     for seed in range(SEEDS):
         found = bonuses(student, ONE_EPISODE, n_actions=2, seed=seed)
         if np.isfinite(found[1, [2, 0], 0]).all():  # action 0 moves only if it was the one tried
-            break
-    return found[:5, 2, 1], found[1:6, 0, 1]
+            return found[:5, 2, 1], found[1:6, 0, 1]
+    raise student.failure("Action 1 was always tried, so the experiment says nothing.")
 
 
 def episodes_and_untried(student: Student) -> Iterator[str]:

@@ -14,6 +14,7 @@ CAUSES: Causes = {
     planning_probes.misplaces_real_updates: {"wrong-number-of-updates", "tau-off-by-one"},
     planning_probes.leaves_before_learning: {"no-replay-after-last-step"},
     partial(always_plans, agent=NO_BONUS): {
+        "bonus-in-choice",
         "bonus-in-real-update",
         "updates-twice",
         "wrong-step-size",

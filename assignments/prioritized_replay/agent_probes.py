@@ -66,9 +66,9 @@ def varied_run(student: Student, errors: Sequence[float] = VARIED, **settings: A
     return counting.updates(student, PRIORITIZED, [range(len(rewards))], rewards, **chosen)
 
 
-def heeds_errors(student: Student) -> bool | None:
+def heeds_errors(student: Student, errors: Sequence[float] = VARIED) -> bool | None:
     """Do the errors decide which steps are replayed? None if too few are, to tell."""
-    varied, even = (varied_run(student, errors, replay_steps=3) for errors in (VARIED, [1.0]))
+    varied, even = (varied_run(student, each, replay_steps=3) for each in (errors, [1.0]))
     steps, states = (np.tril(even, -1).any(axis=axis).sum() for axis in (1, 0))
     if min(steps, states) < MANY or not even.max() < TOO_MANY:
         return None
@@ -97,7 +97,9 @@ def has_weights(student: Student, replay_steps: int) -> bool:
 @tags("prioritized_replay", "priorities")
 def refreshing(student: Student) -> Iterator[str]:
     # With one draw a step, a weight below 1 shows that a priority was set after all.
-    if heeds_errors(student) is False and not weight_seen(student) < 1 - STILL:
+    small = [1 / error for error in VARIED]  # these differ even if rewards are clipped
+    ignores_errors = heeds_errors(student) is False and not heeds_errors(student, small)
+    if ignores_errors and not weight_seen(student) < 1 - STILL:
         yield "never-refreshes"
     elif draws_a_batch(student):
         yield "draws-a-batch"

@@ -130,7 +130,8 @@ def order_of_pops(student: Student) -> Iterator[str]:
     )
     passed_over = newer_first[1, 1] and newer_first[2, 0] and not newer_first[2, 2]
     overtaken = older_first[2, 2] and not older_first[:3, 0].any() and older_first[3:, 0].any()
-    if passed_over or (overtaken and not updates_directly(student)):
+    out_of_order = passed_over or (overtaken and not updates_directly(student))
+    if out_of_order and not any(real_state(student)):  # code that loses its state pushes others
         yield "pops-out-of-order"
 
 

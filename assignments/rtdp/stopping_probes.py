@@ -53,7 +53,10 @@ def use_of_tolerance(student: Student) -> Iterator[str]:
         return
     slow = sweeps(student, [1], 0.5, gamma=0.9) - needed(0.5, 0.9)
     spare = loose - needed(THIRD, 1 / 8)
-    if abs(slow - spare) > 1 and sweeps(student, [1], 0.5, gamma=0.8) >= 1:
+    sweeps_a_lone_state = (
+        sweeps(student, [1], 0.5, gamma=0.8) >= 1 and sweeps(student, [1], 1e-3) > 1
+    )
+    if abs(slow - spare) > 1 and sweeps_a_lone_state:
         yield "scaled-tolerance"
     elif slow == spare == 1:
         yield "one-sweep-extra"

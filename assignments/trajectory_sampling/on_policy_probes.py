@@ -125,7 +125,7 @@ def picks(student: Student, row: Sequence[float], epsilon: float, times: int) ->
     q = np.array([row] * len(rows))
     pairs = on_policy(student, rows, q, times + 1, epsilon=epsilon, gamma=0.0)[:times]
     if [s for s, _ in pairs] != list(range(times)):
-        return cases.choices(student, row, epsilon, times)  # all in one state, then
+        return cases.choices(student, row, epsilon, times, ends=True)  # all in one state, then
     return [a for _, a in pairs]
 
 
