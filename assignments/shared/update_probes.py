@@ -62,8 +62,10 @@ def earlier_states(student: Student, agent: Agent) -> Iterator[str]:
             (end, [finish(end, 0.0)]),  # for code that plays one too few
         ]
         arena = Arena(scripted((end + 1, 1), episodes), np.zeros((end + 1, 1)))
-        after = attempt(student, agent, arena, **settings).tables_after()[length + 3]
-        return np.asarray(after - arena.steps[length + 3].q)[:, 0]
+        tables, paid = attempt(student, agent, arena, **settings).tables_after(), length + 3
+        if len(tables) <= paid:  # it stopped before the step that pays
+            return np.zeros(end + 1)
+        return np.asarray(tables[paid] - arena.steps[paid].q)[:, 0]
 
     reached = np.ones(6, dtype=bool)  # by the number of steps back
     for length in range(6, 14):
