@@ -13,7 +13,7 @@ from ..shared import counting
 from ..shared.arena import Arena
 from ..shared.attempts import attempt
 from ..shared.counting import TOO_MANY, Paths
-from ..shared.counting_probes import unless
+from ..shared.counting_probes import without_symptoms
 from ..shared.observing import near, unless_it_raises
 from ..shared.worlds import scripted
 from .cases import NO_BONUS
@@ -116,14 +116,15 @@ def formula(student: Student) -> Iterator[str]:
     if takes_root_of_negative(student, ONE_EPISODE):
         yield "negative-tau"
         return
-    waited = bonuses(student, ONE_EPISODE)[2:, 0, 0]  # some agents plan only after the last step
+    by_step = bonuses(student, ONE_EPISODE)[:, 0, 0]
+    just_taken, found = by_step[1], by_step[2:7]
+    waited = by_step[2:]  # some agents plan only after the last step
     if np.isfinite(waited).any() and not (np.abs(waited) > NOISE).any():
         if (np.abs([seen(gamma=0.5), seen(kappa=64.0)]) > NOISE).any():
             yield "wrong-bonus-factor"
         elif not counting.saves_up_its_updates(student, NO_BONUS):  # then no growth can be seen
             yield "wrong-growth" if some_bonus_grows(student) else "no-bonus"
         return
-    found = seen()
     if not measured(found):
         return
     more = bonuses(student, ONE_EPISODE, planning_steps=96)
@@ -135,7 +136,6 @@ def formula(student: Student) -> Iterator[str]:
         return
     hints = list(curve(found))
     yield from hints
-    just_taken = bonuses(student, ONE_EPISODE)[1, 0, 0]
     if not hints and just_taken > KAPPA / 2 and not any(outside_planning(student)):
         yield "time-noted-late"
 
@@ -218,4 +218,7 @@ def in_planning(student: Student) -> Iterator[str]:
         yield from episodes_and_untried(student)
 
 
-PROBES = [outside_planning, unless(distorts_the_reward, {"wrong-bonus-factor"}, in_planning)]
+PROBES = [
+    outside_planning,
+    *without_symptoms({distorts_the_reward: {"wrong-bonus-factor"}}, [in_planning]),
+]

@@ -96,9 +96,9 @@ def has_weights(student: Student, replay_steps: int) -> bool:
 
 @tags("prioritized_replay", "priorities")
 def refreshing(student: Student) -> Iterator[str]:
-    # With one draw a step, a weight below 1 shows that a priority was set after all.
     small = [1 / error for error in VARIED]  # these differ even if rewards are clipped
     ignores_errors = heeds_errors(student) is False and not heeds_errors(student, small)
+    # With one draw a step, a weight below 1 shows that a priority was set after all.
     if ignores_errors and not weight_seen(student) < 1 - STILL:
         yield "never-refreshes"
     elif draws_a_batch(student):

@@ -1,7 +1,7 @@
 """Experiments that name the mistakes in prioritized_replay.py."""
 
 from ..shared import replay_probing
-from ..shared.counting_probes import unless, without_symptoms
+from ..shared.counting_probes import without_symptoms
 from . import agent_probes, draw_probes, error_probes, priority_probes, slot_probes, weight_probes
 from .cases import PRIORITIZED
 
@@ -12,9 +12,8 @@ PROBES = [
     *slot_probes.PROBES,
     *draw_probes.PROBES,
     *weight_probes.PROBES,
-    *(
-        unless(agent_probes.draws_a_batch, {"stale-table"}, probe)
-        for probe in replay_probing.for_agent(PRIORITIZED)
+    *without_symptoms(
+        {agent_probes.draws_a_batch: {"stale-table"}}, replay_probing.for_agent(PRIORITIZED)
     ),
     *without_symptoms({agent_probes.rounds_rewards: FROM_SMALL_REWARDS}, agent_probes.PROBES),
 ]

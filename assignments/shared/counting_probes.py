@@ -1,6 +1,7 @@
 """Probes of the updates that an agent makes from memory, whether it replays or plans."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial, wraps
 from typing import Any
 
@@ -32,32 +33,29 @@ def bound(agent: Agent, experiment: AgentProbe, *rules: str) -> Probe:
     return probe
 
 
-def unless(cause: Callable[[Student], bool], symptoms: Collection[str], probe: Probe) -> Probe:
-    """The probe, less the hints that would only describe what follows from another mistake."""
-
-    def explained(student: Student) -> bool:
-        try:
-            return cause(student)
-        except Failure:
-            return False
-
-    @wraps(probe)
-    def narrowed(student: Student) -> Iterator[str]:
-        yield from (id for id in probe(student) if id not in symptoms or not explained(student))
-
-    return narrowed
-
-
 def shows(experiment: AgentProbe, agent: Agent) -> Callable[[Student], bool]:
     """An experiment as a cause: whether it names anything."""
     return lambda student: any(experiment(student, agent))
 
 
-def without_symptoms(causes: Causes, probes: Iterable[Probe]) -> Iterator[Probe]:
-    for probe in probes:
+def without_symptoms(causes: Causes, probes: Iterable[Probe]) -> list[Probe]:
+    """The probes, less the hints that would only describe what follows from another mistake."""
+
+    def explained(id: str, student: Student) -> bool:
         for cause, symptoms in causes.items():
-            probe = unless(cause, symptoms, probe)
-        yield probe
+            with suppress(Failure):
+                if id in symptoms and cause(student):
+                    return True
+        return False
+
+    def narrowed(probe: Probe) -> Probe:
+        @wraps(probe)
+        def run(student: Student) -> Iterator[str]:
+            yield from (id for id in probe(student) if not explained(id, student))
+
+        return run
+
+    return [narrowed(probe) for probe in probes]
 
 
 def for_agent(agent: Agent, rule: str) -> list[Probe]:

@@ -25,7 +25,6 @@ from .counting_probes import (
     real_updates,
     shows,
     stored_fields,
-    unless,
     without_symptoms,
 )
 from .episode_probes import ENDINGS, future_hints
@@ -50,8 +49,10 @@ FOLLOW_FROM_THE_COUNT = {
 
 def for_agent(agent: Agent) -> list[Probe]:
     """The agent's settings must make it draw uniformly, from a buffer with room to spare."""
-    crashed = partial(crashes, agent=agent)
-    shared = (unless(crashed, {"learns-on-a-copy"}, probe) for probe in probing.for_agent(agent))
+    causes_in_shared_probes: Causes = {
+        partial(crashes, agent=agent): {"learns-on-a-copy"},
+        partial(miscounts, agent=agent): FOLLOW_FROM_THE_COUNT,
+    }
     causes: Causes = {
         partial(pools_next_states, agent=agent): {"mixes-in-real-step"},
         shows(latest_step, agent): {"extra-real-update", "wrong-number-of-updates"},
@@ -65,10 +66,10 @@ def for_agent(agent: Agent) -> list[Probe]:
         bound(agent, latest_table, "replay", "update"),
         bound(agent, size_of_updates, "replay", "update"),
         bound(agent, replayed_target, "endings", "update"),
-        *without_symptoms({partial(miscounts, agent=agent): FOLLOW_FROM_THE_COUNT}, shared),
+        *without_symptoms(causes_in_shared_probes, probing.for_agent(agent)),
         bound(agent, behind_a_warm_up, "replay", "update"),
     ]
-    return list(without_symptoms(causes, probes))
+    return without_symptoms(causes, probes)
 
 
 def crashes(student: Student, agent: Agent) -> bool:
