@@ -11,7 +11,14 @@ from rl_lab import QTable
 
 from ..shared import probing
 from ..shared.counting import always_plans
-from ..shared.counting_probes import Causes, has_frozen_targets, without_symptoms
+from ..shared.counting_probes import (
+    Causes,
+    bound,
+    has_frozen_targets,
+    planned_flag,
+    shows,
+    without_symptoms,
+)
 from ..shared.episode_probes import endings
 from ..shared.update_probes import earlier_states, steady_alpha
 from ..shared.worlds import Episode, Move, finish
@@ -95,6 +102,8 @@ def planning_update(student: Student) -> Iterator[str]:
         return  # the shared probes name what is wrong with the real one
     if four == real or (four - two) / 2 == real:
         return  # there was no planning, or it did as the real one did
+    if any(planned_flag(student, DYNA_Q)):
+        return
     if abs(four) > tally.TOO_MANY or tally.plans_after_each_step(student):
         yield "wrong-planning-update"
     elif tally.updates(student, 3)[0] % 1 and not any(steady_alpha(student, DYNA_Q)):
@@ -115,7 +124,7 @@ def planned_endings(student: Student) -> Iterator[str]:
 
     ended = [Move(2, 1.0, terminated=True)]
     at_once, *later = fortunes(ended, 8)
-    if not at_once and 0 < sum(later) < tally.TOO_MANY:
+    if not at_once and 0 < sum(later) < tally.TOO_MANY and not any(planned_flag(student, DYNA_Q)):
         # A control: if every real step terminates, the real flag never lets the fortune count.
         ignored = fortunes(ended, 8, then=[(1, [finish(3, 0.0)])] * 4).any()
         yield "termination-ignored" if ignored else "planning-uses-real-flag"
@@ -127,8 +136,12 @@ def planned_endings(student: Student) -> Iterator[str]:
         yield "truncation-as-terminal"
 
 
-CAUSES: Causes = {partial(always_plans, agent=DYNA_Q): {"wrong-step-size"}}
+CAUSES: Causes = {
+    partial(always_plans, agent=DYNA_Q): {"wrong-step-size"},
+    shows(planned_flag, DYNA_Q): {"termination-ignored"},
+}
 PROBES = [
+    bound(DYNA_Q, planned_flag, "planning", "endings", "update"),
     *MODEL_PROBES,
     *DRAW_PROBES,
     *without_symptoms(CAUSES, probing.for_agent(DYNA_Q, without=["updates-twice"])),

@@ -4,7 +4,7 @@ from functools import partial
 
 from ..shared import counting_probes, probing
 from ..shared.counting import always_plans
-from ..shared.counting_probes import Causes, shows, without_symptoms
+from ..shared.counting_probes import Causes, bound, planned_flag, shows, without_symptoms
 from ..shared.update_probes import earlier_states, latest_values
 from . import bonus_probes, model_probes, planning_probes
 from .cases import NO_BONUS
@@ -25,8 +25,10 @@ CAUSES: Causes = {
         "wrong-number-of-updates",
     },
     shows(latest_values, NO_BONUS): {"planning-update-differs"},
+    shows(planned_flag, NO_BONUS): {"planning-update-differs", "termination-ignored"},
 }
 PROBES = [
+    bound(NO_BONUS, planned_flag, "planning", "endings", "update"),
     *model_probes.PROBES,
     *without_symptoms(CAUSES, counting_probes.for_agent(NO_BONUS, "planning")),
     *without_symptoms(CAUSES, [*planning_probes.PROBES, *bonus_probes.PROBES]),

@@ -10,6 +10,7 @@ from bellmark.checks import Student
 from rl_lab import QTable
 
 from ..shared import probing
+from ..shared.episode_probes import future_after_teaching
 from ..shared.update_probes import latest_values
 from .backup_probes import BACKUP_PROBES, threshold
 from .cases import SWEEPING
@@ -35,7 +36,9 @@ def flow_backwards(student: Student) -> Iterator[str]:
     found = changes(student, corridor(4, [0, 0]), planning_steps=9)
     moved = [bool(found[:, s].any()) for s in range(4)]
     if moved == [False, False, False, True]:
-        yield "no-predecessors"
+        # A control: if a backup has no future in it, a predecessor has nothing to learn.
+        if future_after_teaching(student, SWEEPING, (False, False)):
+            yield "no-predecessors"
     elif moved == [False, False, True, True]:
         yield "predecessors-of-current"
 

@@ -14,6 +14,7 @@ from bellmark.checks import Failure, Student
 from . import counting
 from .arena import Agent
 from .counting import Paths, setting_of, whole_updates
+from .episode_probes import FORTUNE
 from .observing import near, unless_it_raises
 from .probing import AgentProbe, Probe
 from .worlds import Episode, Move, finish
@@ -180,4 +181,21 @@ def has_frozen_targets(student: Student, agent: Agent) -> bool:
     later = [t for t in np.flatnonzero(first) if taught.size and t > taught[0]]
     if not later or first_taught[later[0]] != first[later[0]]:
         return False
-    return not near(moves(64.0, 0.0)[0].sum(), first.sum())  # the value that it starts with counts
+    # A control: the value that state 1 starts with counts, and in that later update too.
+    gain = moves(64.0, 0.0)[0] - first
+    return not near(first.sum() + gain.sum(), first.sum()) and gain[later[0]] * gain.sum() > 0
+
+
+def planned_flag(student: Student, agent: Agent) -> Iterator[str]:
+    """A step reaches a state that is worth a fortune. Which of its updates count that?"""
+
+    def fortunes(terminated: bool) -> tuple[int, int]:
+        """In the real update, and in the planning updates that follow it."""
+        moves = [Move(1, 1.0, terminated)] + [finish(2, 0.0)] * (not terminated)
+        run = partial(counting.changes, student, agent, [(0, moves)], [[0], [FORTUNE], [0]])
+        real, total = (round(run(planning_steps=n, gamma=1.0)[0, 0, 0] / FORTUNE) for n in (0, 4))
+        return real, total - real
+
+    (real, planned), (_, planned_at_the_end) = fortunes(False), fortunes(True)
+    if real and not planned and 0 < abs(planned_at_the_end) < counting.TOO_MANY:
+        yield "planning-flag-reversed"

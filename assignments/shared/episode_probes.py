@@ -1,5 +1,6 @@
 """Probes of how an agent starts and ends its episodes."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +11,7 @@ from rl_lab.remote import OldResetEnv
 
 from .arena import Agent, Arena
 from .attempts import after_first_step, attempt, updates_outside_the_loop
-from .worlds import Move, finish, scripted
+from .worlds import Move, corridor, finish, scripted
 
 ENDINGS = [(True, False), (False, True), (True, True)]  # (terminated, truncated)
 FORTUNE = 2.0**24  # the next state's value
@@ -21,6 +22,18 @@ LONGER_THAN_ANY_USUAL_CAP = 1001
 def short_episodes(count: int, **options: Any) -> Arena:
     world = scripted((2, 1), [(0, [Move(0, 1.0), finish(1, 1.0)])] * count)
     return Arena(world, np.zeros((2, 1)), **options)
+
+
+def steps_for_each_action(student: Student, agent: Agent) -> Iterator[str]:
+    """The best action changes with every state of a corridor. When does the action taken change?"""
+    length, actions = 60, 7
+    q = np.eye(actions)[np.arange(length + 1) % actions]
+    arena = Arena(corridor([0.0] * actions, length), q)
+    settings = agent.one_update | agent.those_it_takes(epsilon=0.0)
+    steps = attempt(student, agent, arena, **settings).steps
+    switches = [k for k in range(1, len(steps)) if steps[k].a != steps[k - 1].a]
+    if len(switches) > actions and math.gcd(*switches) > 1:
+        yield "steps-twice"
 
 
 def resets(student: Student, agent: Agent) -> Iterator[str]:

@@ -18,6 +18,8 @@ AgentProbe = Callable[[Student, Agent], Iterator[str]]
 # Each with the rules that it is about, and the settings that it needs. Mistakes that disturb
 # everything else come first, and the long runs last, since slow code may run out of time in them.
 AGENT_PROBES: list[tuple[AgentProbe, str, list[str]]] = [
+    (episode_probes.steps_for_each_action, "alone", []),
+    (update_probes.earlier_rewards, "alone", []),
     (episode_probes.resets, "episodes", []),
     (update_probes.rows_that_learn, "update", []),
     (update_probes.earlier_states, "update", []),

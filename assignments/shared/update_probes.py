@@ -76,6 +76,23 @@ def earlier_states(student: Student, agent: Agent) -> Iterator[str]:
     yield "updates-earlier-states"
 
 
+def earlier_rewards(student: Student, agent: Agent) -> Iterator[str]:
+    """Each step is from a new state, and so should teach that state its own reward and no other."""
+    settings = agent.one_update | agent.those_it_takes(gamma=2**-12)
+
+    def learned(rewards: list[float]) -> Any:
+        end = len(rewards) + 1
+        moves = [*(Move(s + 1, r) for s, r in enumerate(rewards)), finish(end, 0.0)]
+        arena = Arena(scripted((end + 1, 1), [(0, moves)]), np.zeros((end + 1, 1)))
+        tables = attempt(student, agent, arena, **settings).tables_after()
+        return np.array([table[s, 0] for s, table in enumerate(tables[: len(rewards)])])
+
+    paid = [0.25, 0.0, 0.5, 0.0]
+    gains = learned(paid) - learned([0.0] * len(paid))
+    if len(gains) == len(paid) and gains[0] and np.allclose(gains / gains[0], [1, 1, 3, 3], 1e-2):
+        yield "sums-the-rewards"
+
+
 def why_nothing_changes(student: Student, agent: Agent) -> str:
     if updates_outside_the_loop(student, agent):
         return "update-outside-the-loop"

@@ -106,6 +106,25 @@ def test_seven_mistakes_at_once_are_each_named(student_of, form):
     assert hints(student_of(edited(source, *SLIPS.values()), probing=True), agent) == set(SLIPS)
 
 
+MISLEADING = {
+    "steps-twice": [("s, r, terminated,", "env.step(a); s, r, terminated,")],
+    "sums-the-rewards": [
+        ("done = False", "done, total = False, 0"),
+        ("future = 0", "total += r; r = total; future = 0"),
+    ],
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("mistake", MISLEADING)
+def test_a_mistake_that_misleads_other_probes_is_named_among_others(student_of, form, mistake):
+    agent, source = FORMS[form]
+    others = SLIPS["no-discount"], SLIPS["first-of-ties"]
+    student = student_of(edited(source, *others, *MISLEADING[mistake]), probing=True)
+    alone = [probe for probe in probing.for_agent(agent) if "alone" in probe.__tags__]
+    assert [id for probe in alone for id in probe(student)] == [mistake]
+
+
 EXPLORE = "a = rng.integers(env.action_space.n)"
 ONE_HINT_EACH = {
     "update-outside-the-loop": [

@@ -63,6 +63,20 @@ def test_code_that_only_fools_a_probe_earns_nothing(both_places):
     assert results["score"] == 63 - 7
 
 
+@pytest.mark.parametrize(
+    ("tag", "named"), [("factor", {"drops-sign", "no-factor"}), ("alone", {"no-factor"})]
+)
+def test_a_probe_tagged_alone_silences_the_others(
+    with_settings, toy_files, edited, grade, tag, named
+):
+    course = with_settings("")
+    checks = course.root / "assignments/base/test_public.py"
+    checks.write_text(checks.read_text().replace('"factor")\ndef factor', f'"{tag}")\ndef factor'))
+    files = edited(toy_files, "base.py", "return secret_product", "return abs(x)")
+    deductions = grade(staged_bundle(course, "both"), files)["extra_data"]["deductions"]
+    assert {deduction["id"] for deduction in deductions} - {None} == named
+
+
 def test_a_waived_rule_is_not_charged_by_a_hidden_check(both_places):
     results, _, _ = both_places('waived = ["base.test_sign"]', DROPS_SIGN)
     assert results["score"] == 63

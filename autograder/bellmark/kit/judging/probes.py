@@ -7,6 +7,7 @@ from bellmark.kit.checking.properties import import_checks
 from bellmark.kit.checking.student import Student
 
 Probe = Callable[[Student], Iterable[str]]
+ALONE = "alone"  # the tag of a probe whose mistake would mislead all the others
 
 
 def tags_of(probe: Probe) -> tuple[str, ...]:
@@ -14,7 +15,7 @@ def tags_of(probe: Probe) -> tuple[str, ...]:
 
 
 def probes_in(part: str) -> list[Probe]:
-    """The tagged functions that are not checks, and any module-level list of them."""
+    """The tagged functions that are not checks, and any module-level list of them, in order."""
     found: dict[Probe, None] = {}
     for name in f"checks.{part}.probes", f"checks.{part}.test_public":
         members = vars(import_checks(name)).items() if find_spec(name) else ()
@@ -23,4 +24,4 @@ def probes_in(part: str) -> list[Probe]:
                 is_check = key.startswith("test") or hasattr(probe, "__weight__")
                 if callable(probe) and tags_of(probe) and not is_check:
                     found[probe] = None
-    return list(found)
+    return sorted(found, key=lambda probe: ALONE not in tags_of(probe))

@@ -12,7 +12,7 @@ from bellmark.kit.checking.properties import run_check
 from bellmark.kit.checking.student import Student
 from bellmark.kit.judging.manifest import SHIPPED_SEED, Check, Manifest, owner
 from bellmark.kit.judging.mistakes import evidence
-from bellmark.kit.judging.probes import probes_in, tags_of
+from bellmark.kit.judging.probes import ALONE, probes_in, tags_of
 from bellmark.kit.judging.trace import first_wrong, read_trace, what_it_did
 from bellmark.kit.judging.verdict import Verdict
 from bellmark.kit.worker.execute import Request, Send
@@ -119,7 +119,7 @@ class Runs:
                 self._allow(self.manifest.seconds * PROBE_SHARE, options)
             student = self._student(f"{self.grading_seed}/{probe.__name__}", options)
             student.probing = True
-            rules = [tag for tag in tags_of(probe) if tag not in self.manifest.subjects]
+            rules = [tag for tag in tags_of(probe) if tag not in (*self.manifest.subjects, ALONE)]
             try:
                 for id in probe(student) or ():
                     found += [(id, rules)] * isinstance(id, str)
@@ -127,7 +127,8 @@ class Runs:
                 self.probe_errors[probe.__name__] = failure.headline
             except Exception as error:  # it met a result that it could not even read
                 self.probe_errors[probe.__name__] = _trace(error)
-            if self._worker is None:  # the code hung or crashed
+            hung_or_crashed = self._worker is None
+            if hung_or_crashed or (found and ALONE in tags_of(probe)):
                 break
         self.close()
         return found
