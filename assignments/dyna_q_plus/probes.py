@@ -25,7 +25,11 @@ CAUSES: Causes = {
         "wrong-number-of-updates",
     },
     shows(latest_values, NO_BONUS): {"planning-update-differs"},
-    shows(planned_flag, NO_BONUS): {"planning-update-differs", "termination-ignored"},
+    shows(planned_flag, NO_BONUS): {
+        "mixes-in-real-step",
+        "planning-update-differs",
+        "termination-ignored",
+    },
 }
 PROBES = [
     bound(NO_BONUS, planned_flag, "planning", "endings", "update"),

@@ -34,7 +34,8 @@ def form_of_draws(student: Student) -> Iterator[str]:
         yield "sample-changes-buffer"
     items = listed(answer)
     whole = type(items) is list and all(type(listed(item)) is list for item in items)
-    if not whole or [len(listed(item)) for item in items] == [2] * 5:  # one list for each field
+    by_field = whole and len(items) > 2 and all(len(listed(item)) == 2 for item in items)
+    if not whole or by_field:
         yield "draws-not-transitions"
     elif type(listed(items[0])[0]) is float and type(listed(before[0])[0]) is not float:
         yield "states-as-floats"

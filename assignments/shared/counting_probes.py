@@ -190,12 +190,14 @@ def planned_flag(student: Student, agent: Agent) -> Iterator[str]:
     """A step reaches a state that is worth a fortune. Which of its updates count that?"""
 
     def fortunes(terminated: bool) -> tuple[int, int]:
-        """In the real update, and in the planning updates that follow it."""
+        """In the real update, and in planning, which may come only in the next episode."""
         moves = [Move(1, 1.0, terminated)] + [finish(2, 0.0)] * (not terminated)
-        run = partial(counting.changes, student, agent, [(0, moves)], [[0], [FORTUNE], [0]])
-        real, total = (round(run(planning_steps=n, gamma=1.0)[0, 0, 0] / FORTUNE) for n in (0, 4))
+        episodes: list[Episode] = [(0, moves), (3, [Move(3, 0.0)] * 4 + [finish(2, 0.0)])]
+        q = [[0], [FORTUNE], [0], [0]]
+        run = partial(counting.changes, student, agent, episodes, q, gamma=1.0)
+        real, total = (round(abs(run(planning_steps=n)[:, 0]).sum() / FORTUNE) for n in (0, 8))
         return real, total - real
 
     (real, planned), (_, planned_at_the_end) = fortunes(False), fortunes(True)
-    if real and not planned and 0 < abs(planned_at_the_end) < counting.TOO_MANY:
+    if real and not planned and 0 < planned_at_the_end < counting.TOO_MANY:
         yield "planning-flag-reversed"

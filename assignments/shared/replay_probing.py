@@ -185,9 +185,10 @@ def old_steps(student: Student, agent: Agent) -> Iterator[str]:
     agent = patient(student, agent)
     capacity = agent.settings["capacity"] if agent.warm_up else 3
     paid = max(capacity, 16)
-    episodes, _ = counting.along([[0] * paid, [1] * (capacity + BATCH)], [1.0, 0.0])
+    spare = [1]  # for code that plays one episode too few
+    episodes, _ = counting.along([[0] * paid, [1] * (capacity + BATCH), spare], [1.0, 0.0])
     moved = counting.changes(student, agent, episodes, np.zeros((3, 1)), capacity=capacity)
-    late = np.abs(moved[paid + capacity + 2 : -1, 0, 0])
+    late = np.abs(moved[paid + capacity + 2 : paid + capacity + BATCH - 1, 0, 0])
     if np.count_nonzero(late > STILL) > 2 and late.max() < TOO_MANY:
         yield "capacity-ignored"
 

@@ -104,4 +104,6 @@ def reward_is_discounted(w: Weights, alpha: float | None) -> bool:
 
 def reward_is_subtracted(w: Weights) -> bool:
     """The reward's sign is the odd one out."""
-    return w.reward < 0 and w.future >= 0 and (w.old < 1 or (w.old == 1 and w.future > 0))
+    if close(w.future, 0):  # only the old entry shows the right sign, with any future of its own
+        return w.reward < 0 and any(close(w.old - 1, w.reward * x) for x in (1, 1 - GAMMA))
+    return w.reward < 0 < w.future and w.old <= 1

@@ -34,6 +34,8 @@ def rows_that_learn(student: Student, agent: Agent) -> Iterator[str]:
         return
     changed = set(np.flatnonzero((arena.q != before).any(axis=1)).tolist())
     after_one_step = arena.tables_after()[0]
+    if agent.may_update_early and before is not arena.first_q:
+        changed.add(1)  # the first update may have been made before the new table was seen
     if 0 in changed and 1 not in changed:
         yield "ignores-start-state"
     elif 1 not in changed and (after_one_step[2] != before[2]).any():
@@ -186,10 +188,12 @@ def latest_values(student: Student, agent: Agent) -> Iterator[str]:
 
 def steady_alpha(student: Student, agent: Agent) -> Iterator[str]:
     """The same step from two states: one at once, and one after many steps that teach nothing."""
-    idle: list[Episode] = [(1, [finish(2, 0.0)])] * 101
-    episodes: list[Episode] = [(0, [finish(2, 1.0)]), *idle, (1, [finish(2, 1.0)]), idle[0]]
-    arena = Arena(scripted((3, 1), episodes), np.zeros((3, 1)))
-    tables = attempt(student, agent, arena, **agent.one_update).tables_after()
+    # It is not its episode's last step, from which some code learns nothing.
+    paid, unpaid = ([Move(2, r), finish(3, 0.0)] for r in (1.0, 0.0))
+    idle: list[Episode] = [(1, unpaid)] * 101
+    episodes: list[Episode] = [(0, paid), *idle, (1, paid), idle[0]]
+    arena = Arena(scripted((4, 1), episodes), np.zeros((4, 1)))
+    tables = attempt(student, agent, arena, **agent.one_update).tables_after()[1::2]
     if len(tables) < len(episodes) - 1:  # the last episode is for code that plays one too few
         return
     early, waited, late = tables[0], tables[len(idle)], tables[len(idle) + 1]
