@@ -182,8 +182,9 @@ def has_frozen_targets(student: Student, agent: Agent) -> bool:
     if not later or first_taught[later[0]] != first[later[0]]:
         return False
     # A control: the value that state 1 starts with counts, and in that later update too.
-    gain = moves(64.0, 0.0)[0] - first
-    return not near(first.sum() + gain.sum(), first.sum()) and gain[later[0]] * gain.sum() > 0
+    first_given = moves(64.0, 0.0)[0]
+    gain = first_given - first
+    return not near(first_given.sum(), first.sum()) and gain[later[0]] * gain.sum() > 0
 
 
 def planned_flag(student: Student, agent: Agent) -> Iterator[str]:
@@ -198,6 +199,9 @@ def planned_flag(student: Student, agent: Agent) -> Iterator[str]:
         real, total = (round(abs(run(planning_steps=n)[:, 0]).sum() / FORTUNE) for n in (0, 8))
         return real, total - real
 
-    (real, planned), (_, planned_at_the_end) = fortunes(False), fortunes(True)
-    if real and not planned and 0 < planned_at_the_end < counting.TOO_MANY:
+    real, planned = fortunes(terminated=False)
+    if not real or planned:
+        return
+    _, planned_at_the_end = fortunes(terminated=True)
+    if 0 < planned_at_the_end < counting.TOO_MANY:
         yield "planning-flag-reversed"

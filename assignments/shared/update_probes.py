@@ -11,6 +11,7 @@ from rl_lab import QTable
 
 from .arena import Agent, Arena
 from .attempts import after_first_step, attempt, updates_outside_the_loop, walk
+from .counting import along
 from .episode_probes import FORTUNE, LARGE, future_after_teaching
 from .runs import changes
 from .trials import ALPHA, Trial
@@ -24,7 +25,7 @@ def rows_that_learn(student: Student, agent: Agent) -> Iterator[str]:
     if not arena.steps:
         return
     before = arena.first_q
-    if (arena.steps[0].q[-1] != before[-1]).all():
+    if cleared := (arena.steps[0].q[-1] != before[-1]).all():
         before = arena.steps[0].q
         yield "clears-the-table"
     if len(arena.steps) < length:
@@ -34,7 +35,7 @@ def rows_that_learn(student: Student, agent: Agent) -> Iterator[str]:
         return
     changed = set(np.flatnonzero((arena.q != before).any(axis=1)).tolist())
     after_one_step = arena.tables_after()[0]
-    if agent.may_update_early and before is not arena.first_q:
+    if cleared and agent.may_update_early:
         changed.add(1)  # the first update may have been made before the new table was seen
     if 0 in changed and 1 not in changed:
         yield "ignores-start-state"
@@ -83,9 +84,8 @@ def earlier_rewards(student: Student, agent: Agent) -> Iterator[str]:
     settings = agent.one_update | agent.those_it_takes(gamma=2**-12)
 
     def learned(rewards: list[float]) -> Any:
-        end = len(rewards) + 1
-        moves = [*(Move(s + 1, r) for s, r in enumerate(rewards)), finish(end, 0.0)]
-        arena = Arena(scripted((end + 1, 1), [(0, moves)]), np.zeros((end + 1, 1)))
+        episodes, end = along([range(len(rewards) + 1)], [*rewards, 0.0])
+        arena = Arena(scripted((end + 1, 1), episodes), np.zeros((end + 1, 1)))
         tables = attempt(student, agent, arena, **settings).tables_after()
         return np.array([table[s, 0] for s, table in enumerate(tables[: len(rewards)])])
 
