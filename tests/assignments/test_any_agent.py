@@ -10,62 +10,13 @@ from hypothesis import find, given, settings
 
 from assignments.oracles import rules
 from assignments.shared import agents, convergence, layouts, probing, runs
-from assignments.shared.arena import Agent, Arena
+from assignments.shared.arena import Agent
 from assignments.shared.compare import expect_arrays
-from assignments.shared.worlds import Move, bandit, finish, sampled, scripted
+from assignments.shared.worlds import finish, scripted
 from bellmark.catalogue import entries
 from bellmark.kit.checking.failure import Failure
-from rl_lab import timed_marshmallows
+from tests.assignments.sample_agents import FORMS, Q_LEARNING, TABLE
 
-LOOP = """
-import numpy as np
-
-def agent(env, {arguments}, *, episodes, alpha, gamma, epsilon, rng):
-    for episode in range(episodes):
-        s, _ = env.reset()
-        done = False
-        while not done:
-            row = {row}
-            if rng.random() < epsilon:
-                a = rng.integers(env.action_space.n)
-            else:
-                a = rng.choice(np.flatnonzero(row == row.max()))
-            before, value = s, row[a]
-            s, r, terminated, truncated, _ = env.step(a)
-            future = 0 if terminated else np.max({row})
-            step = alpha * (r + gamma * future - value)
-            {update}
-            done = terminated or truncated
-"""
-TABLE = Agent("agent", {"alpha": 0.5, "gamma": 0.9, "epsilon": 0.2})
-FORMS = {
-    "table": (TABLE, LOOP.format(arguments="q", row="q[s].copy()", update="q[before, a] += step")),
-    "two tables": (
-        replace(TABLE, layout=layouts.tables("q1", "q2")),
-        LOOP.format(
-            arguments="q1, q2",
-            row="(q1[s] + q2[s]) / 2",
-            update="(q1, q2)[rng.integers(2)][before, a] += step",
-        ),
-    ),
-    "features of states": (
-        replace(TABLE, layout=layouts.linear("features", "weights")),
-        LOOP.format(
-            arguments="features, weights",
-            row="weights @ features(s)",
-            update="weights[a] += step * features(before)",
-        ),
-    ),
-    "features of pairs": (
-        replace(TABLE, layout=layouts.linear("weights", "features", of_pairs=True)),
-        LOOP.format(
-            arguments="weights, features",
-            row="np.array([weights @ features(s, b) for b in range(env.action_space.n)])",
-            update="weights += step * features(before, a)",
-        ),
-    ),
-}
-Q_LEARNING = FORMS["table"][1]
 SLIPS = {
     "termination-ignored": ("0 if terminated else ", ""),
     "no-discount": ("gamma * future", "future"),
@@ -289,57 +240,6 @@ def test_features_may_overlap(student_of):
     expect_arrays(run, 0, {"weights": [[0, 0, 0]]}, {"weights": [[3, 3, 1]]})
     with pytest.raises(Failure, match="your values are wrong"):
         expect_arrays(run, 0, {"weights": [[1, 2, 1]]})
-
-
-def test_a_script_is_answered_without_waiting_and_every_step_is_still_recorded(student_of):
-    student = student_of(Q_LEARNING)
-    run = TABLE.play(student, bandit([1.0], episodes=2, length=75), np.zeros((2, 1)), gamma=0.0)
-    assert student.trips == 0
-    assert [step.q[0, 0] for step in run.steps] == pytest.approx(1 - 0.5 ** np.arange(150))
-
-
-def test_a_secret_world_answers_each_call_from_the_check(student_of):
-    student, mdp = student_of(Q_LEARNING), timed_marshmallows()
-    run = TABLE.play(student, sampled(mdp, 2, student.random), np.zeros(mdp.shape))
-    assert student.trips == len(run.calls) > 2
-
-
-@pytest.mark.parametrize(
-    ("body", "told"),
-    [
-        ("env.step(0)", "no episode under way"),
-        ("env.reset(); env.step(0); env.step(0); env.step(0)", "no episode under way"),
-        ("env.reset(); env.step(0); env.reset()", "before the episode had ended"),
-        ("env.reset(); env.reset()", "twice with no step"),
-        ("env.reset(seed=1); env.step(0); env.step(0)", "passed a seed"),
-        ("env.reset(); env.step(0); env.step(0); env.reset()", "after the last episode"),
-        ("env.reset(); env.step(0); env.step(0); env.close()", "closed"),
-        ("env.reset(); env.step(0)", "returned before"),
-        ("pass", "returned after 0"),
-        ("env.reset(); env.step(2)", "integer from 0 to 1"),
-        ("env.reset(); env.step(-1)", "integer from 0 to 1"),
-        ("env.reset(); env.step(0.0)", "integer from 0 to 1"),
-        ("env.reset(); env.step(True)", "integer from 0 to 1"),
-    ],
-)
-def test_a_script_lets_no_broken_rule_pass(student_of, body, told):
-    student = student_of(f"def agent(env, q, **settings):\n    {body}")
-    world = scripted((2, 2), [(0, [Move(0, 1.0), finish(1, 1.0)])])
-    with pytest.raises(Failure, match=told):
-        TABLE.play_in(student, Arena(world, np.zeros((2, 2)), strict=True))
-
-
-def test_a_script_keeps_its_place_after_calls_that_the_check_answers(student_of):
-    body = "env.reset(); env.reset(); q[0] = env.step(np.array(1))[1], env.step(0)[1]"
-    student = student_of(f"import numpy as np\ndef agent(env, q, **settings):\n    {body}")
-    world = scripted((2, 2), [(0, [Move(0, 4.0), finish(1, 7.0)])])
-    assert TABLE.play(student, world, np.zeros((2, 2))).q[0].tolist() == [4, 7]
-
-
-def test_the_env_prints_as_what_it_is(student_of):
-    student = student_of("def agent(env):\n    env.reset()\n    return repr(env)")
-    arena = Arena(scripted((3, 2), [(1, [finish(2, 0.0)])]), np.zeros((3, 2)))
-    assert student.call("agent", arena) == "<env: Discrete(3), 2 actions, in state 1>"
 
 
 @settings(max_examples=30, derandomize=True, database=None, deadline=None)
