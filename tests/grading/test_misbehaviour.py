@@ -34,7 +34,7 @@ def failed(results):
         ("import os; os._exit(0)", "exit"),
         ("import ctypes; ctypes.string_at(0)", "crash"),
         ("return scale(x, by)", "calls itself too deeply"),
-        ("return [bytearray(10**8) for _ in range(5)]", "memory"),
+        ("return [bytes(10**8) for _ in range(5)]", "memory"),  # filling it could run out of time
         ("return float('nan')", "Yours     nan"),
         ("return [[x]]", "Yours     [["),
         (ALWAYS_EQUAL, "Yours     <Yes object>"),
